@@ -1,0 +1,55 @@
+import path from "node:path";
+import { type Place, UserError } from "../errors.ts";
+import type { ArgTable, Bound } from "../functions/args.ts";
+import { type Problem, readArg } from "../functions/bind.ts";
+import type { Dict } from "../values/value.ts";
+
+/** A program's configuration. It never changes; a reload makes a new one. */
+export interface Config {
+  readonly role: "master" | "minion";
+  readonly id: string;
+  /** The configuration folder. */
+  readonly directory: string;
+  /** `root_dir`. */
+  readonly root: string;
+  /** Every option as the user wrote it, with the command line's over them. */
+  readonly written: Dict;
+  /** Where each option was written. */
+  readonly places: ReadonlyMap<string, Place>;
+}
+
+const FOLDERS = {
+  keys: "etc/saltern/pki",
+  data: "var/lib/saltern",
+  cache: "var/cache/saltern",
+  run: "var/run/saltern",
+};
+
+/** One of Saltern's own folders below `root_dir`. It may not exist yet. */
+export const ownFolder = ({ root, role }: Config, which: keyof typeof FOLDERS): string =>
+  path.join(root, FOLDERS[which], role);
+
+/** The options of one subject. Exported from a `NAME.options.ts` file, they are known, checked and documented. */
+export class OptionGroup<Table extends ArgTable = ArgTable> {
+  readonly #read = new WeakMap<Config, Bound<Table>>();
+
+  constructor(
+    readonly title: string,
+    readonly roles: readonly Config["role"][],
+    readonly table: Table,
+  ) {}
+
+  read(config: Config): Bound<Table> {
+    const known = this.#read.get(config);
+    if (known) return known;
+    const entries = Object.entries(this.table).map(([name, arg]) => {
+      const problems: Problem[] = [];
+      const value = readArg(name, arg, config.written.get(name), problems);
+      if (problems[0]) throw new UserError(`The option ${problems[0].message}`, config.places.get(name));
+      return [name, value];
+    });
+    const options = Object.fromEntries(entries) as Bound<Table>;
+    this.#read.set(config, options);
+    return options;
+  }
+}

@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Installs what the tests need, builds, and runs them. Arguments go to vitest.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+bash test/support/install-packages.sh
+npm run -s build
+exec node_modules/.bin/vitest run "$@"

@@ -1,0 +1,3 @@
+import { writeModuleIndexes } from "../../packaging/module-index.ts";
+
+export const setup = writeModuleIndexes;
