@@ -6,6 +6,7 @@ import type { Logger } from "../host/log.ts";
 import type { Data, Dict, Value } from "../values/value.ts";
 import type { Fleet } from "./fleet.ts";
 import type { FunctionDefinition } from "./function.ts";
+import type { Journal } from "./journal.ts";
 import type { Catalogue } from "./registry.ts";
 import type { StateDefinition } from "./state.ts";
 
@@ -60,6 +61,8 @@ export interface Context {
   readonly upstream?: Upstream;
   /** Present on the master: the way to minions, runners and the bus. */
   readonly fleet?: Fleet;
+  /** Present in an orchestration, scoped to the state at hand. Use it through `journalOf`. */
+  readonly journal?: Journal;
 }
 
 export interface WritingContext extends Context {

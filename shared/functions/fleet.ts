@@ -21,11 +21,66 @@ export interface Reply extends Outcome {
   readonly status: "succeeded" | "failed" | "unreachable" | "timed out" | "lost";
 }
 
+/** Salt's `ret`, `ret_config` and `ret_kwargs`. */
+export interface Returners {
+  readonly names: readonly string[];
+  readonly config?: string;
+  readonly kwargs?: Dict;
+}
+
+export interface RunOptions {
+  /** From `newJid`. Running a jid again attaches to that job, and starts nothing twice. */
+  readonly jid?: string;
+  /** What the minions were chosen by, for the job's listing. */
+  readonly target?: Target;
+  /** How long a minion that is away is waited for. One that is working on the job is always waited for. */
+  readonly timeoutSeconds?: number;
+  readonly returners?: Returners;
+  /** Told of each reply as it comes. */
+  readonly onReply?: (reply: Reply) => void;
+}
+
+export interface BusEvent {
+  /** Its place on the bus. */
+  readonly cursor: number;
+  readonly tag: string;
+  readonly data: Value;
+}
+
+export interface EventQuery {
+  /** A glob. */
+  readonly tag: string;
+  /** The start of the run, unless given. */
+  readonly after?: number;
+  /** When to give up and answer with none, in epoch milliseconds. A cancelled run gives up at once. */
+  readonly until: number;
+}
+
+/** One boot of a machine, or one start of its minion. */
+export interface Life {
+  readonly id: string;
+  /** Whether it replaced an earlier one after the run began. */
+  readonly fresh: boolean;
+}
+
+export interface Presence {
+  readonly minion: string;
+  readonly connected: boolean;
+  readonly boot?: Life;
+  readonly process?: Life;
+}
+
 export interface Fleet {
   /** The accepted minions that a target names, sorted. */
   resolve(target: Target): Promise<string[]>;
-  /** Sends a job to these minions alone, and gives one reply for each. */
-  run(minions: readonly string[], call: Call, options?: { readonly timeoutSeconds?: number }): Promise<Reply[]>;
+  newJid(): Promise<string>;
+  /** Sends a job to these minions alone, and gives one reply for each. The journal is stored before it is sent. */
+  run(minions: readonly string[], call: Call, options?: RunOptions): Promise<Reply[]>;
   runner(call: Call): Promise<Outcome>;
   wheel(call: Call): Promise<Outcome>;
+  /** Whether a runner or wheel function may be repeated when it was cut off. */
+  repeatable(kind: "runner" | "wheel", name: string): Promise<boolean>;
+  /** The next events that match, in order. It waits for the first. */
+  events(query: EventQuery): Promise<BusEvent[]>;
+  presence(minions: readonly string[]): Promise<Presence[]>;
 }

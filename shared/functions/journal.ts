@@ -1,0 +1,99 @@
+// A run is a journal: each effect is a step whose outcome is stored. After a crash the same code runs again from the
+// top, finished steps give their stored outcome without running, and so the run finds its place.
+import { setTimeout as delay } from "node:timers/promises";
+import { UserError } from "../errors.ts";
+
+export interface StepOptions<T> {
+  /**
+   * Whether it may start over when it was cut off: it only reads, is safe to repeat, or has all its effects in inner
+   * steps. Any other step that was cut off throws `LostError` in place of running.
+   */
+  readonly idempotent?: boolean;
+  /** Whether `resume` does it again, given its outcome: it failed, or answered a failure. One that threw always is. */
+  readonly again?: (outcome: T) => boolean;
+  /** Whether its outcome stands when `resume` does the step around it again. Otherwise it is done again too. */
+  readonly lasting?: boolean;
+}
+
+/** How many of a step's minions are in each condition. */
+export interface Counts {
+  readonly total: number;
+  readonly running: number;
+  readonly succeeded: number;
+  readonly failed: number;
+}
+
+/** What those who watch a run are told. It belongs to the innermost state around the journal that tells it. */
+export type News =
+  | { readonly kind: "started"; readonly id: string; readonly function: string }
+  | {
+      readonly kind: "ended";
+      readonly id: string;
+      readonly function: string;
+      readonly result: boolean | null;
+      readonly changed: boolean;
+      readonly comment: string;
+    }
+  | { readonly kind: "counts"; readonly counts: Counts }
+  /** A free line, such as "web1: draining". */
+  | { readonly kind: "line"; readonly text: string };
+
+export interface Journal {
+  /**
+   * Runs `work` once in the life of a run. An outcome is values, arrays and plain objects, and comes back in the same
+   * shape; an error comes back as a `UserError`. A key that is used again in a scope is a new step, matched by order.
+   */
+  step<T>(key: string, work: (inner: Journal) => T | Promise<T>, options?: StepOptions<T>): Promise<T>;
+  /** The same journal, with keys of its own. Work that runs side by side needs a scope each. */
+  scope(key: string): Journal;
+  /** The stored outcome of the first step of that key, if it has finished. */
+  recorded<T>(key: string): T | undefined;
+  /** The time, in epoch milliseconds, that lay `seconds` ahead when the run first came here. */
+  deadline(key: string, seconds: number): Promise<number>;
+  /** Waits until such a deadline, or until `signal` aborts. It never throws for the signal. */
+  sleep(key: string, seconds: number, signal?: AbortSignal): Promise<void>;
+  /** Queues for a lock and holds it during `work`. What runs in `inner` holds it already. */
+  locked<T>(name: string, work: (inner: Journal) => Promise<T>): Promise<T>;
+  /** Marks something, such as an event, as used by this scope. False if another scope of the run has used it. */
+  claim(name: string): boolean;
+  unclaim(name: string): void;
+  tell(news: News): void;
+}
+
+/** A step that is not idempotent was cut off, so nobody knows how far it got. */
+export class LostError extends UserError {
+  constructor() {
+    super(
+      "Lost: the master stopped while this was running on it, so it may or may not have had its effect. " +
+        "It was not repeated. Check, then run `master runs resume` to do it again.",
+    );
+  }
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Waits until a time in epoch milliseconds, or until `signal` aborts. */
+export async function sleepUntil(time: number, signal?: AbortSignal): Promise<void> {
+  while (Date.now() < time && !signal?.aborted) {
+    await delay(Math.min(time - Date.now(), LONGEST_TIMER_MS), undefined, { signal }).catch(() => {});
+  }
+}
+
+/** The journal of work that nobody resumes or watches, such as a highstate. It stores nothing. */
+export const noJournal: Journal = {
+  step: async (_key, work) => work(noJournal),
+  scope: () => noJournal,
+  recorded: () => undefined,
+  deadline: async (_key, seconds) => Date.now() + seconds * 1000,
+  sleep: (_key, seconds, signal) => sleepUntil(Date.now() + seconds * 1000, signal),
+  locked: (_name, work) => work(noJournal),
+  claim: () => true,
+  unclaim: () => {},
+  tell: () => {},
+};
+
+/**
+ * The journal of a context. The engine runs each state as a step below `scope(state.tag)`, `lasting`, and hands it that
+ * step's inner journal as `context.journal`.
+ */
+export const journalOf = (context: { readonly journal?: Journal }): Journal => context.journal ?? noJournal;
