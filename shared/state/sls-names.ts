@@ -1,8 +1,6 @@
 // SLS names, and the files that they stand for.
 import type { FileClient } from "../files/client.ts";
-import { fnmatch } from "../values/fnmatch.ts";
-
-export const isGlob = (pattern: string): boolean => /[*?[]/.test(pattern);
+import { fnmatch, isGlob } from "../values/fnmatch.ts";
 
 /** The path of `a.b`: `a/b.sls`, or else `a/b/init.sls`. */
 export async function findSls(files: FileClient, name: string, saltenv: string): Promise<string | undefined> {
