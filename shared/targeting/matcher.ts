@@ -1,0 +1,33 @@
+import { UserError } from "../errors.ts";
+import type { Dict } from "../values/value.ts";
+
+/** What a target is tried on. Grains and pillar may be left out when the matcher does not need them. */
+export interface Candidate {
+  readonly id: string;
+  readonly grains?: Dict;
+  readonly pillar?: Dict;
+}
+
+/** A compiled target. */
+export interface Matcher {
+  (candidate: Candidate): boolean;
+  readonly needsGrains: boolean;
+  readonly needsPillar: boolean;
+}
+
+/** A target that is malformed, or names a nodegroup or a type that does not exist. */
+export class TargetError extends UserError {}
+
+export const matcher = (test: (candidate: Candidate) => boolean, needs?: "grains" | "pillar"): Matcher =>
+  Object.assign(test, { needsGrains: needs === "grains", needsPillar: needs === "pillar" });
+
+/** A matcher that needs whatever one of its parts needs. */
+export const combined = (parts: readonly Matcher[], test: (candidate: Candidate) => boolean): Matcher =>
+  Object.assign(test, {
+    needsGrains: parts.some((part) => part.needsGrains),
+    needsPillar: parts.some((part) => part.needsPillar),
+  });
+
+export const anyOf = (parts: readonly Matcher[]): Matcher => combined(parts, (one) => parts.some((part) => part(one)));
+
+export const allOf = (parts: readonly Matcher[]): Matcher => combined(parts, (one) => parts.every((part) => part(one)));
