@@ -1,0 +1,74 @@
+// The `yaml` package, bent to accept what PyYAML accepts, with its complaints put in a user's words.
+import type * as Yaml from "yaml";
+
+/** A mistake at an offset of the text. */
+export class YamlMistake extends Error {
+  constructor(
+    message: string,
+    readonly offset: number,
+  ) {
+    super(message);
+  }
+}
+
+/** Loaded on first use and synchronously: most commands never need it. */
+export const library = (): typeof Yaml => require("yaml");
+
+type LexerStep = () => Generator<string, string | null>;
+
+/** The private parts of the lexer that are used here. The package's version is pinned. */
+interface LexerParts {
+  indentNext: number;
+  flowLevel: number;
+  pos: number;
+  parseFlowCollection: LexerStep;
+  parseQuotedScalar: LexerStep;
+}
+
+/** Lets flow collections and quoted text go on at any indentation, and notes where the last of each began. */
+function relax(lexer: LexerParts, opened: { quote: number; flow: number }): void {
+  let inFlow = false;
+  for (const name of ["parseFlowCollection", "parseQuotedScalar"] as const) {
+    const step = lexer[name];
+    lexer[name] = function* () {
+      if (name === "parseQuotedScalar") opened.quote = lexer.pos;
+      else if (!inFlow) opened.flow = lexer.pos - 1;
+      const { indentNext } = lexer;
+      lexer.indentNext = 0;
+      const next = yield* step.call(lexer);
+      lexer.indentNext = indentNext;
+      inFlow = lexer.flowLevel > 0;
+      return next;
+    };
+  }
+}
+
+const ADVICE: Partial<Record<Yaml.ErrorCode, string>> = {
+  BLOCK_AS_IMPLICIT_KEY:
+    "A value holds ': ', or the line after it is indented too far. Quote the value, or mend the indentation.",
+  MULTILINE_IMPLICIT_KEY: "A key must be followed by ': ' on its own line. Is a colon, or the blank after it, missing?",
+  RESOURCE_EXHAUSTION: "Its collections are nested too deeply.",
+};
+
+function explain(error: Yaml.YAMLError, opened: { quote: number; flow: number }): YamlMistake {
+  if (/^Missing closing .quote/.test(error.message)) return new YamlMistake("A quote is never closed.", opened.quote);
+  const bracket = /^Flow .* end with a (.)/.exec(error.message)?.[1];
+  if (bracket) return new YamlMistake(`A closing '${bracket}' is missing.`, opened.flow);
+  return new YamlMistake(ADVICE[error.code] ?? `${error.message}.`, error.pos[0]);
+}
+
+const isTolerated = ({ message }: Yaml.YAMLError): boolean => message.startsWith("Comments must be separated");
+
+/** The one document of a text, with every scalar still text. */
+export function parseDocument(text: string, lines: Yaml.LineCounter): Yaml.ParsedNode | null {
+  const { Composer, Parser } = library();
+  const parser = new Parser(lines.addNewLine);
+  const opened = { quote: 0, flow: 0 };
+  relax((parser as unknown as { lexer: LexerParts }).lexer, opened);
+  const composer = new Composer({ schema: "failsafe", uniqueKeys: false, merge: false, resolveKnownTags: false });
+  const [document, second] = composer.compose(parser.parse(text), true, text.length);
+  const error = document?.errors.find((one) => !isTolerated(one));
+  if (error) throw explain(error, opened);
+  if (second) throw new YamlMistake("A second document starts here, and a file may hold only one.", second.range[0]);
+  return document?.contents ?? null;
+}
