@@ -59,6 +59,7 @@ class Constructor {
   constructor(
     private readonly text: string,
     private readonly places: Places | undefined,
+    private readonly octal: boolean,
   ) {}
 
   document(): Value {
@@ -101,7 +102,8 @@ class Constructor {
   private scalar(node: Yaml.Scalar.Parsed): Value {
     const text = this.isCutShort(node) ? node.source.replace(/\n$/, "") : node.source;
     if (node.tag) return applyTag(node, SCALAR_TAGS, text);
-    return node.type === "PLAIN" ? resolvePlain(text) : text;
+    if (node.type !== "PLAIN") return text;
+    return resolvePlain(this.octal && /^0[0-7_]+$/.test(text) ? `+${text}` : text);
   }
 
   /** The library ends a block scalar with a newline even where the text has none. */
@@ -169,4 +171,5 @@ export class DuplicateKey extends YamlMistake {
 }
 
 /** The value of any text whose lines end in LF. Throws a `YamlMistake`. */
-export const readWithLibrary = (text: string, places?: Places): Value => new Constructor(text, places).document();
+export const readWithLibrary = (text: string, places?: Places, octal = false): Value =>
+  new Constructor(text, places, octal).document();

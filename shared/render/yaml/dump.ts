@@ -1,6 +1,6 @@
 // Writes values exactly as Salt's PyYAML does, with libyaml beneath it.
 import { UserError } from "../../errors.ts";
-import { type Dict, isDict, isList, numeric, type Value } from "../../values/value.ts";
+import { type Dict, isDict, isList, numeric, truthy, type Value } from "../../values/value.ts";
 import { base64Lines, plainScalar } from "./quote.ts";
 import { looksTyped } from "./scalars.ts";
 import { BREAK, Writer } from "./writer.ts";
@@ -31,7 +31,8 @@ const BLANK_BESIDE_BREAK = / [\n\u2028\u2029]|[\n\u2028\u2029] /;
 
 const isCollection = (value: Value): value is Dict | Value[] => isList(value) || isDict(value);
 
-function sorted(dict: Dict): [Value, Value][] {
+/** By key, where Python can compare the keys. */
+export function sortedEntries(dict: Dict): [Value, Value][] {
   const entries = [...dict];
   const comparable =
     entries.every(([key]) => typeof key === "string") || entries.every(([key]) => numeric(key) !== undefined);
@@ -91,7 +92,7 @@ class Dumper {
   }
 
   private entries(dict: Dict): Iterable<[Value, Value]> {
-    return this.options.sortKeys === false ? dict : sorted(dict);
+    return this.options.sortKeys === false ? dict : sortedEntries(dict);
   }
 
   private blockList(items: Value[]): void {
@@ -161,6 +162,10 @@ class Dumper {
     } else this.out.plain(text, mayFold);
   }
 }
+
+/** The style for a value of PyYAML's `default_flow_style`. */
+export const styleOf = (flow: Value): DumpOptions["style"] =>
+  flow === null ? "mixed" : truthy(flow) ? "flow" : "block";
 
 /** One YAML document, with its final newline. */
 export const dumpYaml = (value: Value, options: DumpOptions = {}): string => new Dumper(options).document(value);

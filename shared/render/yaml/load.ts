@@ -10,6 +10,8 @@ export interface LoadOptions {
   readonly file?: string;
   /** Is told the line of every key and item, and names the places of errors. */
   readonly places?: Places;
+  /** For other programs' files: `0644` is octal, as the standard has it. */
+  readonly octal?: boolean;
 }
 
 const CONTROL = /(?![\t\n\x85])\p{Cc}/u;
@@ -28,13 +30,13 @@ function describe(mistake: YamlMistake, text: string, origin: (line: number) => 
 }
 
 /** Reads one YAML document as Salt does. An empty one is None. A mistake is a `UserError` with its line. */
-export function loadYaml(source: string, { file = "YAML text", places }: LoadOptions = {}): Value {
+export function loadYaml(source: string, { file = "YAML text", places, octal }: LoadOptions = {}): Value {
   const text = source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   try {
     const control = text.search(CONTROL);
     if (control >= 0) throw new YamlMistake("It holds a control character; write it as an escape in quotes.", control);
-    const value = readFast(text, places);
-    return value === undefined ? readWithLibrary(text, places) : value;
+    const value = octal ? undefined : readFast(text, places);
+    return value === undefined ? readWithLibrary(text, places, octal) : value;
   } catch (error) {
     throw error instanceof YamlMistake ? describe(error, text, places?.origin ?? ((line) => ({ file, line }))) : error;
   }
