@@ -1,0 +1,29 @@
+import type { Data, Dict } from "../../shared/values/value.ts";
+
+export interface BusEvent {
+  /** Rises with each event. It is the cursor from which to read on. */
+  readonly sequence: number;
+  readonly tag: string;
+  /** In Salt's shape, with `_stamp`. */
+  readonly data: Dict;
+  /** The minion that fired it, as its link says. Absent for the master's own. */
+  readonly sender?: string;
+}
+
+export interface EventFilter {
+  /** Only events after this cursor; by default, from now on. */
+  readonly after?: number;
+  /** A glob. */
+  readonly tag?: string;
+}
+
+export interface Bus {
+  /** The sequence of the last event that was fired. */
+  cursor(): number;
+  /** Returns once it is stored. It shares a commit with writes of the same turn, and asks for no sync of its own. */
+  fire(tag: string, data: { readonly [key: string]: Data } | Dict, sender?: string): Promise<void>;
+  /** Like `fire`, for callers that do not wait. A failure is logged. */
+  announce(tag: string, data: { readonly [key: string]: Data } | Dict, sender?: string): void;
+  /** Stored events in order, then new ones as they come. It ends, with no error, when `signal` is aborted. */
+  follow(filter: EventFilter, signal: AbortSignal): AsyncIterable<BusEvent>;
+}

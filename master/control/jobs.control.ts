@@ -1,0 +1,54 @@
+import * as v from "valibot";
+import type { Reply } from "../../shared/functions/fleet.ts";
+import { callSchema, dictSchema, listSchema, targetSchema } from "../../shared/protocol/methods.ts";
+import type { Incoming } from "../../shared/protocol/peer.ts";
+import { defineControl } from "./method.ts";
+
+const request = v.object({
+  call: callSchema,
+  target: targetSchema,
+  minions: v.optional(listSchema(v.string())),
+  user: v.string(),
+  jid: v.optional(v.string()),
+  timeoutSeconds: v.optional(v.number()),
+  patient: v.optional(v.boolean()),
+  extra: v.optional(dictSchema),
+});
+
+export interface Published {
+  readonly jid: string;
+  readonly minions: readonly string[];
+}
+
+export const resolve = defineControl({
+  summary: "The accepted minions that a target names, sorted.",
+  args: targetSchema,
+  run: (target, { minions }) => minions.resolve(target),
+});
+
+export const publish = defineControl({
+  summary: "Start a job, and do not wait for it.",
+  args: request,
+  async run(params, { jobs }): Promise<Published> {
+    const { jid, minions } = await jobs.publish(params);
+    return { jid, minions };
+  },
+});
+
+export const run = defineControl({
+  summary: "Run a job to its end. The progress is the job, and then each reply as it comes.",
+  args: request,
+  async run(params, { jobs }, { progress }: Incoming<{ published: Published } | { reply: Reply }>): Promise<Published> {
+    const job = await jobs.publish(params);
+    const published = { jid: job.jid, minions: job.minions };
+    void progress({ published });
+    await job.wait((reply) => void progress({ reply }));
+    return published;
+  },
+});
+
+export const cancel = defineControl({
+  summary: "Stop a job from starting anything new, or kill it.",
+  args: v.object({ jid: v.string(), force: v.optional(v.boolean()) }),
+  run: ({ jid, force }, { jobs }) => jobs.cancel(jid, { force }),
+});

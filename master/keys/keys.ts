@@ -1,0 +1,50 @@
+import type { Target } from "../../shared/functions/fleet.ts";
+import type { KeyStatus } from "../../shared/protocol/messages.ts";
+import type { Dict } from "../../shared/values/value.ts";
+
+export interface MinionKey {
+  readonly id: string;
+  readonly status: KeyStatus;
+  /** Ed25519, raw, in base64. */
+  readonly publicKey: string;
+  readonly fingerprint: string;
+  /** Where it was first offered from; empty if an operator added it. */
+  readonly address: string;
+  /** When it got its status, in ms since the epoch. */
+  readonly since: number;
+}
+
+/** An id has one key that is pending, accepted or rejected, and may have a denied one beside it. */
+export interface Keys {
+  /** Sorted by id. */
+  list(): Promise<MinionKey[]>;
+  /** Each takes keys from `list`, passes over any that is gone, and gives those it changed. */
+  accept(keys: readonly MinionKey[]): Promise<MinionKey[]>;
+  /** When these two return, the minion's links are closed and its cached data is gone. */
+  reject(keys: readonly MinionKey[]): Promise<MinionKey[]>;
+  delete(keys: readonly MinionKey[]): Promise<MinionKey[]>;
+  /** Accepts a key that no minion has offered yet, in place of any that the id has. */
+  add(id: string, publicKey: Uint8Array): Promise<MinionKey>;
+}
+
+export interface KnownMinion {
+  readonly id: string;
+  /** As cached, and not to be changed. Absent until it has joined. */
+  readonly grains?: Dict;
+  readonly pillar?: Dict;
+  /** Whether it can be sent jobs now. */
+  readonly connected: boolean;
+  /** Of its link, while it is connected. */
+  readonly address?: string;
+}
+
+/** The minions whose keys are accepted. */
+export interface Minions {
+  /** Sorted by id. */
+  list(): Promise<KnownMinion[]>;
+  get(id: string): Promise<KnownMinion | undefined>;
+  /** The ids that a target names, sorted. */
+  resolve(target: Target): Promise<string[]>;
+  /** Drops cached data. It comes back when the minion next refreshes it or joins. */
+  clear(ids: readonly string[], what: readonly ("grains" | "pillar")[]): Promise<void>;
+}

@@ -1,0 +1,16 @@
+import type { Change } from "../store.ts";
+
+export interface EventTables {
+  events: { sequence: number; time: number; tag: string; sender: string | null; data: Uint8Array };
+}
+
+export const createEvents: Change = async (db, { bytes }) => {
+  await db.schema
+    .createTable("events")
+    .addColumn("sequence", "bigint", (column) => column.primaryKey())
+    .addColumn("time", "bigint", (column) => column.notNull())
+    .addColumn("tag", "text", (column) => column.notNull())
+    .addColumn("sender", "text")
+    .addColumn("data", bytes, (column) => column.notNull())
+    .execute();
+};

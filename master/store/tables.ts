@@ -1,0 +1,6 @@
+import type { EventTables } from "./schema/events.ts";
+import type { JobTables } from "./schema/jobs.ts";
+import type { MinionTables } from "./schema/minions.ts";
+
+/** A subject keeps its tables in a file of schema/, and is named here and in migrations.ts. */
+export interface Tables extends EventTables, JobTables, MinionTables {}

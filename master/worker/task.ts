@@ -1,0 +1,40 @@
+// Work that renders or may block is a task, and runs in a memory-capped child of the daemon.
+import type { WritingContext } from "../../shared/functions/context.ts";
+import type { Fleet } from "../../shared/functions/fleet.ts";
+import type { Control } from "../control/method.ts";
+
+/** The master's own execution context, made anew for each task. */
+export type TaskContext = WritingContext & {
+  readonly fleet: Fleet;
+  /** The daemon's control methods. */
+  readonly daemon: Control;
+  /** Asks the `onAsk` of whoever started this task. */
+  ask(question: unknown): Promise<unknown>;
+};
+
+export interface Task<Params = never, Answer = unknown> {
+  readonly summary: string;
+  run(params: Params, context: TaskContext): Answer | Promise<Answer>;
+}
+
+/** Exported as `compile` from a `pillar.tasks.ts` anywhere in master/, it is the task `pillar.compile`. */
+export const defineTask = <Params, Answer>(task: Task<Params, Answer>): Task<Params, Answer> & { args: null } => ({
+  ...task,
+  args: null,
+});
+
+type Parts<T> = T extends Task<infer Params, infer Answer> ? [Params, Answer] : never;
+
+export interface TaskOptions {
+  /** These two become `context.job`'s. */
+  readonly jid?: string;
+  readonly user?: string;
+  /** Aborts `context.job.signal`. */
+  readonly signal?: AbortSignal;
+  onAsk?(question: unknown): unknown;
+}
+
+export interface Workers {
+  /** `run<typeof compile>("pillar.compile", {...})`, with `import type`. If the worker dies, a `LinkClosedError`. */
+  run<T>(name: string, params: Parts<T>[0], options?: TaskOptions): Promise<Parts<T>[1]>;
+}

@@ -1,0 +1,76 @@
+// What a peer talks over: anything that carries whole frames, in order.
+import type { Readable, Writable } from "node:stream";
+import type { WebSocket } from "ws";
+
+export interface Channel {
+  /** `sent` is called when the frame has left this process, or never can. */
+  send(frame: Uint8Array, sent?: () => void): void;
+  /** Bytes that were given to `send` and have not left yet. */
+  buffered(): number;
+  /** Called once. `onBytes` says that part of a frame came, so that a slow transfer is not taken for silence. */
+  listen(listener: { onFrame(frame: Uint8Array): void; onBytes(): void; onClose(reason: string): void }): void;
+  /** What was sent before is still delivered, if the other end takes it soon. */
+  close(): void;
+}
+
+const MIB = 1024 * 1024;
+const LINGER_MS = 1000;
+
+/** Frames over a byte stream (a socket, a child's pipes, an SSH channel), each after its length in 4 bytes. */
+export function streamChannel(input: Readable, output: Writable, maxFrameBytes = 1024 * MIB): Channel {
+  return {
+    send(frame, sent) {
+      const head = Buffer.allocUnsafe(4);
+      head.writeUInt32BE(frame.length);
+      output.cork();
+      output.write(head);
+      output.write(frame, sent);
+      output.uncork();
+    },
+    buffered: () => output.writableLength,
+    listen({ onFrame, onBytes, onClose }) {
+      let chunks: Buffer[] = [];
+      let held = 0;
+      let needed = 4;
+      input.on("data", (chunk: Buffer) => {
+        onBytes();
+        chunks.push(chunk);
+        held += chunk.length;
+        if (held < needed) return;
+        let bytes = chunks.length === 1 ? chunk : Buffer.concat(chunks);
+        for (;;) {
+          needed = bytes.length < 4 ? 4 : 4 + bytes.readUInt32BE();
+          if (needed - 4 > maxFrameBytes) return void input.destroy(new Error("a frame was over the size limit"));
+          if (bytes.length < needed) break;
+          onFrame(bytes.subarray(4, needed));
+          bytes = bytes.subarray(needed);
+        }
+        [chunks, held] = [bytes.length ? [bytes] : [], bytes.length];
+      });
+      for (const stream of new Set([input, output])) stream.on("error", (error: Error) => onClose(error.message));
+      for (const event of ["end", "close"]) input.on(event, () => onClose("the other end closed it"));
+    },
+    close() {
+      output.end(() => input.destroy());
+      setTimeout(() => input.destroy(), LINGER_MS).unref();
+    },
+  };
+}
+
+/** Frames over an open WebSocket. `socket` is the connection below it. */
+export function webSocketChannel(ws: WebSocket, socket?: Readable): Channel {
+  return {
+    send: (frame, sent) => ws.send(frame, sent),
+    buffered: () => ws.bufferedAmount,
+    listen({ onFrame, onBytes, onClose }) {
+      socket?.on("data", onBytes);
+      ws.on("message", (frame) => onFrame(frame as Buffer));
+      ws.on("error", (error) => onClose(error.message));
+      ws.on("close", () => onClose("the other end closed it"));
+    },
+    close() {
+      ws.close();
+      setTimeout(() => ws.terminate(), LINGER_MS).unref();
+    },
+  };
+}

@@ -1,0 +1,124 @@
+// All that a minion and its master say to each other.
+//
+//   1. The minion opens a link (`dial` in dial.ts) and asks `hello`. If its key is pending it keeps the link open,
+//      and is told `accepted` when it is. The master closes a link that has waited long; the minion dials again.
+//   2. Once accepted it may ask anything in TO_MASTER. `minion call` stops here, and gets no jobs.
+//   3. A daemon asks `introduce`, puts the pillar in force, and asks `reconcile`. From then on it is sent jobs.
+//   4. It logs a job's id before it answers `job` with "started". It keeps the id and the result until `result` is
+//      answered, and asks `result` again after every `reconcile` until then.
+import * as v from "valibot";
+import type { Listing, ServedFile } from "../files/client.ts";
+import type { Dict, Value } from "../values/value.ts";
+import {
+  bytesSchema,
+  callSchema,
+  countSchema,
+  dictSchema,
+  listSchema,
+  method,
+  type ParamsOf,
+  valueSchema,
+} from "./methods.ts";
+
+/** Raised when a master must treat newer minions differently. A master serves every version up to its own. */
+export const PROTOCOL_VERSION = 1;
+export const MINION_PATH = "/saltern/minion";
+export const HEARTBEAT_MS = 10_000;
+/** The most that `file.read` gives at once. */
+export const CHUNK_BYTES = 512 * 1024;
+export const MAX_FRAME_BYTES = 64 * 1024 * 1024;
+
+/** An id goes into tags, logs and terminals: no slash, comma, glob sign, control sign, or blank at either end. */
+export const isMinionId = (id: string): boolean => /^(?![.\s])[^\p{C}/\\,*?[\]]{1,255}(?<!\s)$/u.test(id);
+
+const word = v.pipe(v.string(), v.maxLength(255));
+const filePath = v.pipe(v.string(), v.maxLength(4096));
+const sized = (length: number): v.GenericSchema<Uint8Array> =>
+  v.pipe(
+    bytesSchema,
+    v.check((bytes) => bytes.length === length),
+  );
+
+export type KeyStatus = "accepted" | "pending" | "rejected" | "denied";
+
+/** What anyone may ask. */
+export const GREETING = {
+  hello: method<{ status: KeyStatus }>()({
+    version: countSchema,
+    id: word,
+    /** Ed25519, raw. */
+    publicKey: sized(32),
+    /** The signature of `proofText` (identity.ts). */
+    proof: sized(64),
+  }),
+};
+
+/** What an accepted minion may ask. No method names a minion: that comes from the link. */
+export const TO_MASTER = {
+  /** Gives a fresh pillar, unless the master knows this process and has its pillar cached. */
+  introduce: method<{ pillar?: Dict }>()({
+    /** Random, and new each time the daemon starts. */
+    process: word,
+    grains: dictSchema,
+  }),
+  reconcile: method()({
+    /** Random, and kept with the job log. A new one tells the master that the log of started jobs is gone. */
+    ledger: word,
+    /** Every job that is running, or whose result the master has not acknowledged. */
+    jobs: listSchema(word),
+  }),
+  /** Answered once the result is stored, or known to be of no use. Either way the minion forgets the job. */
+  result: method()({
+    jid: word,
+    value: valueSchema,
+    retcode: v.pipe(v.number(), v.integer(), v.minValue(-(2 ** 31)), v.maxValue(2 ** 31 - 1)),
+    output: v.optional(word),
+    /** It was cut off where it ran, and `value` says what is known. */
+    lost: v.optional(v.boolean()),
+  }),
+  /** Answered once the master's cache has them. */
+  grains: method()({ grains: dictSchema }),
+  pillar: method<Dict>()({
+    saltenv: v.optional(word),
+    pillarenv: v.optional(word),
+    override: v.optional(dictSchema),
+    /** The cached ones, unless given. */
+    grains: v.optional(dictSchema),
+    /** It is to be the minion's pillar in force, so the master caches it for targets. */
+    inForce: v.optional(v.boolean()),
+  }),
+  "file.environments": method<string[]>()({}),
+  "file.list": method<Listing>()({ saltenv: word, folder: v.optional(filePath) }),
+  "file.stat": method<ServedFile | undefined>()({ path: filePath, saltenv: word }),
+  /** Up to CHUNK_BYTES from `offset`. `size` is the whole file's; `stamp` changes when the file does. */
+  "file.read": method<{ bytes: Uint8Array; size: number; stamp: string } | undefined>()({
+    path: filePath,
+    saltenv: word,
+    offset: countSchema,
+  }),
+  /** Answered once it is stored. The master wraps the data as Salt does, and stamps the sender. */
+  event: method()({ tag: v.pipe(v.string(), v.minLength(1), v.maxLength(1024)), data: valueSchema }),
+  /** `Upstream.ask`: reaches the master's `NAME.asks.ts` files. */
+  ask: method<Value>()({ method: word, params: valueSchema }),
+};
+
+/** What a master may ask. */
+export const TO_MINION = {
+  /** A notice, on a link whose key was pending. */
+  accepted: method()({}),
+  /** "started" also for a job that it has already. "expired" if `peer.remoteNow() > startBy`: it must not start. */
+  job: method<"started" | "expired">()({
+    jid: word,
+    call: callSchema,
+    user: v.string(),
+    /** On the master's clock. */
+    startBy: v.number(),
+    /** Salt's further fields of a job, such as `ret`, `ret_config`, `ret_kwargs` and `metadata`. */
+    extra: v.optional(dictSchema),
+  }),
+  /** Start nothing new; with `force`, end what is running too. The job still gives a result. False if none runs. */
+  cancel: method<boolean>()({ jid: word, force: v.boolean() }),
+};
+
+export type JobMessage = ParamsOf<typeof TO_MINION.job>;
+export type ResultMessage = ParamsOf<typeof TO_MASTER.result>;

@@ -1,0 +1,221 @@
+// Requests and notices, both ways, over any channel.
+import { ArgumentError, messageOf, type Place, UnknownFunctionError, UserError } from "../errors.ts";
+import type { Channel } from "./channel.ts";
+import { decode, encode } from "./codec.ts";
+
+/** The link ended before the answer came. The other end may or may not have done the work. */
+export class LinkClosedError extends UserError {}
+
+/** A request, as its handler sees it. */
+export interface Incoming<Item = unknown> {
+  /** Aborted when the asker gives up or the link ends. */
+  readonly signal: AbortSignal;
+  /** Sends an item ahead of the answer. Await it to go no faster than the asker reads. */
+  progress(item: Item): Promise<void>;
+}
+
+export type Dispatch = (method: string, params: unknown, incoming: Incoming) => unknown;
+
+export interface RequestOptions<Item = unknown> {
+  readonly signal?: AbortSignal;
+  onProgress?(item: Item): void;
+}
+
+export interface PeerOptions {
+  /** Answers the other end. What it throws is thrown there. */
+  readonly dispatch?: Dispatch;
+  /** Beat this often, and end the link after three silent periods. Both ends must ask for it. */
+  readonly heartbeatMs?: number;
+  /** The link is ended rather than hold more than this for an end that does not read. */
+  readonly maxBufferedBytes?: number;
+  /** A larger frame is refused here, so that it costs one call and not the link. */
+  readonly maxFrameBytes?: number;
+  /** Requests beyond this many unanswered ones are refused. */
+  readonly maxIncoming?: number;
+  /** Told of a handler's errors that are not a `UserError`. */
+  onFault?(error: unknown, method: string): void;
+}
+
+const [REQUEST, NOTICE, ANSWER, ERROR, PROGRESS, ABORT, BEAT] = [0, 1, 2, 3, 4, 5, 6];
+const ERRORS = [ArgumentError, UnknownFunctionError, UserError];
+const HIGH_WATER_BYTES = 1 << 20;
+/** By how much two clocks may drift apart: one part in a thousand. */
+const DRIFT = 0.001;
+
+function describeError(error: unknown): unknown[] {
+  const kind = ERRORS.findIndex((type) => error instanceof type);
+  return error instanceof UserError ? [kind, error.reason, error.place] : [kind, messageOf(error)];
+}
+
+function rebuildError(described: unknown): Error {
+  const [kind, reason, place] = described as [number, string, Place | undefined];
+  const type = ERRORS[Number(kind)];
+  return type ? new type(String(reason), place) : new Error(String(reason));
+}
+
+interface Waiting extends RequestOptions {
+  resolve(answer: unknown): void;
+  reject(error: unknown): void;
+}
+
+export class Peer {
+  /** Gives the reason once the link has ended. */
+  readonly closed: Promise<string>;
+  readonly #waiting = new Map<number, Waiting>();
+  readonly #serving = new Map<unknown, AbortController>();
+  readonly #timer?: NodeJS.Timeout;
+  #announceClose!: (reason: string) => void;
+  #reason?: string;
+  #lastId = 0;
+  #silentBeats = 0;
+  #clock = { remote: Number.NEGATIVE_INFINITY, local: 0 };
+
+  constructor(
+    private readonly channel: Channel,
+    private readonly options: PeerOptions = {},
+  ) {
+    this.closed = new Promise((resolve) => {
+      this.#announceClose = resolve;
+    });
+    channel.listen({
+      onFrame: (frame) => this.#receive(frame),
+      onBytes: () => this.#heard(),
+      onClose: (reason) => this.close(reason),
+    });
+    if (!options.heartbeatMs) return;
+    this.#timer = setInterval(() => this.#beat(), options.heartbeatMs).unref();
+    this.#send([BEAT, performance.now()]);
+  }
+
+  get isOpen(): boolean {
+    return this.#reason === undefined;
+  }
+
+  /** A time that the other end's `performance.now()` has surely reached, judging by its heartbeats. */
+  remoteNow(): number {
+    return this.#clock.remote + (performance.now() - this.#clock.local) * (1 - DRIFT);
+  }
+
+  request(method: string, params?: unknown, { signal, onProgress }: RequestOptions = {}): Promise<unknown> {
+    const id = ++this.#lastId;
+    const answer = new Promise((resolve, reject) => {
+      signal?.throwIfAborted();
+      this.#send([REQUEST, id, method, params]);
+      if (!this.isOpen) throw this.#closedError();
+      this.#waiting.set(id, { resolve, reject, onProgress });
+    });
+    if (!signal) return answer;
+    const abort = (): void => {
+      this.#take(id)?.reject(signal.reason);
+      this.#send([ABORT, id]);
+    };
+    signal.addEventListener("abort", abort);
+    return answer.finally(() => signal.removeEventListener("abort", abort));
+  }
+
+  /** Like a request, but with no answer; on a link that has ended it does nothing. */
+  notify(method: string, params?: unknown): void {
+    this.#send([NOTICE, 0, method, params]);
+  }
+
+  close(reason = "this end closed it"): void {
+    if (!this.isOpen) return;
+    this.#reason = reason;
+    clearInterval(this.#timer);
+    this.channel.close();
+    for (const id of this.#waiting.keys()) this.#take(id)?.reject(this.#closedError());
+    for (const controller of this.#serving.values()) controller.abort(this.#closedError());
+    this.#announceClose(reason);
+  }
+
+  #closedError(): Error {
+    return new LinkClosedError(`The connection ended: ${this.#reason}.`);
+  }
+
+  #take(id: number): Waiting | undefined {
+    const waiting = this.#waiting.get(id);
+    this.#waiting.delete(id);
+    return waiting;
+  }
+
+  #send(message: unknown[], sent?: () => void): void {
+    const { maxBufferedBytes = 256 << 20, maxFrameBytes = Number.POSITIVE_INFINITY } = this.options;
+    if (this.isOpen && this.channel.buffered() > maxBufferedBytes) this.close("the other end does not read");
+    if (!this.isOpen) return void sent?.();
+    const frame = encode(message);
+    if (frame.length > maxFrameBytes) {
+      throw new UserError(`A message of ${frame.length} bytes is over the limit of ${maxFrameBytes}.`);
+    }
+    this.channel.send(frame, sent);
+  }
+
+  #heard(): void {
+    this.#silentBeats = 0;
+  }
+
+  /** Counting beats, not time, means that a pause of this process is not held against the other. */
+  #beat(): void {
+    if (++this.#silentBeats >= 3) this.close("the other end went silent");
+    else this.#send([BEAT, performance.now()]);
+  }
+
+  #receive(frame: Uint8Array): void {
+    if (!this.isOpen) return;
+    this.#heard();
+    try {
+      const [kind, id, body, params] = decode(frame) as [number, number, unknown, unknown];
+      if (typeof id !== "number") throw new Error("it has no number");
+      if ((kind === REQUEST || kind === NOTICE) && typeof body === "string") {
+        void this.#serve(kind === REQUEST ? id : undefined, body, params);
+      } else if (kind === ANSWER) this.#take(id)?.resolve(body);
+      else if (kind === ERROR) {
+        const error = rebuildError(body);
+        this.#take(id)?.reject(error);
+      } else if (kind === PROGRESS) this.#waiting.get(id)?.onProgress?.(body);
+      else if (kind === ABORT) this.#serving.get(id)?.abort();
+      else if (kind !== BEAT) throw new Error("it is of no known kind");
+      else if (id > this.remoteNow()) this.#clock = { remote: id, local: performance.now() };
+    } catch (error) {
+      this.close(`a frame could not be handled (${messageOf(error).slice(0, 200)})`);
+    }
+  }
+
+  async #serve(id: number | undefined, method: string, params: unknown): Promise<void> {
+    const { dispatch, maxIncoming = 4096, onFault } = this.options;
+    const key = id ?? Symbol();
+    if (this.#serving.has(key)) return this.close("a request's number was used twice");
+    const controller = new AbortController();
+    this.#serving.set(key, controller);
+    const incoming: Incoming = {
+      get signal() {
+        return controller.signal;
+      },
+      progress: (item) => this.#progress(id, item),
+    };
+    try {
+      if (this.#serving.size > maxIncoming) throw new UserError(`Over ${maxIncoming} requests are open at once.`);
+      if (!dispatch) throw new UserError(`There is no method '${method}'.`);
+      const answer = await dispatch(method, params, incoming);
+      if (id !== undefined) this.#send([ANSWER, id, answer]);
+    } catch (error) {
+      if (!(error instanceof UserError) && !controller.signal.aborted) onFault?.(error, method);
+      if (id !== undefined) this.#refuse(id, error);
+    } finally {
+      this.#serving.delete(key);
+    }
+  }
+
+  #refuse(id: number, error: unknown): void {
+    try {
+      this.#send([ERROR, id, describeError(error)]);
+    } catch (tooLarge) {
+      this.#send([ERROR, id, describeError(tooLarge)]);
+    }
+  }
+
+  async #progress(id: number | undefined, item: unknown): Promise<void> {
+    if (id === undefined) return;
+    if (this.channel.buffered() < HIGH_WATER_BYTES) return this.#send([PROGRESS, id, item]);
+    await new Promise<void>((resolve) => this.#send([PROGRESS, id, item], resolve));
+  }
+}
