@@ -16,6 +16,8 @@ export interface Config {
   readonly written: Dict;
   /** Where each option was written. */
   readonly places: ReadonlyMap<string, Place>;
+  /** The options that the program knows, for defaults and warnings. */
+  readonly groups?: readonly OptionGroup[];
 }
 
 const FOLDERS = {

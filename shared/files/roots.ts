@@ -1,26 +1,15 @@
-import fs from "node:fs";
 import path from "node:path";
 import type { Config } from "../config/config.ts";
+import { expandGlob } from "../host/glob.ts";
 import { createLogger, type Logger } from "../host/log.ts";
 import { fnmatch, isGlob } from "../values/fnmatch.ts";
 import { compileRegex } from "../values/regex.ts";
 import type { FileClient } from "./client.ts";
 import { fileOptions } from "./files.options.ts";
-import { confine, type RootSource, serveFolders, statIfThere } from "./folders.ts";
+import { confine, type RootSource, serveFolders } from "./folders.ts";
 
 /** In a table of roots it stands for every environment that has no entry, and in a path for that one's name. */
 export const ANY_ENVIRONMENT = "__env__";
-
-function expandGlob(pattern: string): string[] {
-  if (!isGlob(pattern)) return [pattern];
-  const last = path.basename(pattern);
-  return expandGlob(path.dirname(pattern)).flatMap((parent) => {
-    if (!isGlob(last)) return [path.join(parent, last)];
-    const names = statIfThere(parent)?.isDirectory() ? fs.readdirSync(parent).sort() : [];
-    const isMatch = (name: string): boolean => fnmatch(name, last) && (last.startsWith(".") || !name.startsWith("."));
-    return names.filter(isMatch).map((name) => path.join(parent, name));
-  });
-}
 
 function foldersOf(table: ReadonlyMap<string, readonly string[]>, saltenv: string): string[] {
   const own = table.get(saltenv);
