@@ -8,6 +8,7 @@ export default defineConfig({
     globalSetup: ["test/support/prepare.ts"],
     reporters: ["dot", "./test/support/tally.ts"],
     maxWorkers: os.availableParallelism(),
+    maxConcurrency: os.availableParallelism(),
     // These limits only end a test that hangs. No test measures time.
     testTimeout: 180_000,
     hookTimeout: 180_000,
