@@ -35,6 +35,8 @@ export interface Job {
   readonly jid: string;
   /** Who asked for it. */
   readonly user: string;
+  /** The function that was asked for. The `cmd` functions use a shell by default only when they are it. */
+  readonly function?: string;
   /** Aborted when the job is to start nothing new. */
   readonly stopping: AbortSignal;
   /** Aborted when what it is doing is to be ended too. */
