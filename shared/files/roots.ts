@@ -29,13 +29,25 @@ export const tableRoots = (table: ReadonlyMap<string, readonly string[]>, linksM
   },
 });
 
+/** Loaded on first use, as most sites have no git remote. */
+function gitRoots(config: Config, log: Logger): RootSource {
+  let loading: Promise<RootSource> | undefined;
+  const source = (): Promise<RootSource> => {
+    loading ??= import("./git/gitfs.ts").then(({ gitfsRoots }) => gitfsRoots(config, log));
+    return loading;
+  };
+  return {
+    environments: async () => (await source()).environments(),
+    roots: async (saltenv) => (await source()).roots(saltenv),
+  };
+}
+
 /** The file server of a master or a masterless minion: `file_roots`, and `gitfs_remotes` if that back end is on. */
 export function rootsClient(config: Config, log: Logger = createLogger("warning")): FileClient {
   const options = fileOptions.read(config);
   const regexes = options.file_ignore_regex.map((pattern) => compileRegex(pattern));
-  const sources = options.fileserver_backend.map(() =>
-    tableRoots(options.file_roots, options.fileserver_followsymlinks === true),
-  );
+  const folders = tableRoots(options.file_roots, options.fileserver_followsymlinks === true);
+  const sources = options.fileserver_backend.map((backend) => (backend === "roots" ? folders : gitRoots(config, log)));
   const reported = new Set<string>();
   return serveFolders(sources, {
     isIgnored: (file) =>

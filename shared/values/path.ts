@@ -50,3 +50,9 @@ export function setPath(data: Dict, path: string, value: Value, delimiter = ":")
   holder.set(last, value);
   return data;
 }
+
+/** Like `lookup`, with a value for what is missing. A None that is there is not missing. */
+export function lookupOr(data: Value, path: Value, fallback: Value, delimiter = ":"): Value {
+  const found = lookup(data, path, delimiter);
+  return found === undefined ? fallback : found;
+}
