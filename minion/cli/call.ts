@@ -1,0 +1,98 @@
+// `minion call`: one function, in this process.
+import fs from "node:fs";
+import path from "node:path";
+import { parseCallArguments, typeWord } from "../../shared/cli/arguments.ts";
+import { ExitError, type Flags, type Invocation, USAGE } from "../../shared/cli/command.ts";
+import { UnknownFunctionError } from "../../shared/errors.ts";
+import type { Keywords, Outcome } from "../../shared/functions/call.ts";
+import type { WritingContext } from "../../shared/functions/context.ts";
+import type { Call } from "../../shared/functions/fleet.ts";
+import { createPrinter } from "../../shared/output/printer.ts";
+import { type Dict, toDict, type Value } from "../../shared/values/value.ts";
+import { createContext } from "../context.ts";
+import { coreGrains, withStaticGrains } from "../grains/load.ts";
+import { attempt } from "../grains/system.ts";
+import { RunningJob } from "../job.ts";
+import { perform } from "../perform.ts";
+import { forgetRunning, noteRunning, STOP_SIGNAL, shownArguments } from "../running.ts";
+import type { CALL_FLAGS } from "./commands.ts";
+
+type CallFlags = Flags<typeof CALL_FLAGS>;
+
+const NO_SUCH_FUNCTION = 255;
+
+function overridesOf(flags: CallFlags): Keywords {
+  const roots = (folders: string[]) => (folders.length ? { base: folders.map((one) => path.resolve(one)) } : undefined);
+  return {
+    id: flags.id,
+    master: flags.master,
+    file_client: flags.local ? "local" : undefined,
+    use_master_when_local: flags.local ? false : undefined,
+    file_roots: roots(flags.fileRoot),
+    pillar_roots: roots(flags.pillarRoot),
+    auth_timeout: flags.timeout,
+    state_output_diff: flags.outputDiff || undefined,
+  };
+}
+
+function callOf(words: readonly string[], flags: CallFlags): Call {
+  const [name, ...rest] = words;
+  if (flags.grains) return { function: "grains.items", args: [], kwargs: new Map() };
+  if (flags.doc) return { function: "sys.doc", args: words.slice(0, 1), kwargs: new Map() };
+  if (name) return { function: name, ...parseCallArguments(rest, flags.noParse) };
+  throw new ExitError("Name a function to run, such as test.ping. Try --help.", USAGE);
+}
+
+/** The commands that a job runs have process groups of their own, so Ctrl-C would leave them running. */
+function endOnSignals(job: RunningJob): void {
+  process.on(STOP_SIGNAL, () => job.stop());
+  for (const [signal, status] of Object.entries({ SIGINT: 130, SIGTERM: 143 })) {
+    process.on(signal, () => {
+      job.end();
+      process.stderr.write(`Stopped by ${signal}. What was under way may be done in part.\n`);
+      process.exit(status);
+    });
+  }
+}
+
+async function performListed(context: WritingContext, call: Call, metadata: Value | undefined): Promise<Outcome> {
+  const { config, job } = context;
+  const definition = await context.functions.get(call.function).catch((error) => {
+    throw error instanceof UnknownFunctionError ? new ExitError(error.message, NO_SUCH_FUNCTION) : error;
+  });
+  if (definition.inline) return perform(context, call);
+  const fields = {
+    fun: call.function,
+    arg: shownArguments(call, definition),
+    tgt: "salt-call",
+    user: job.user,
+    metadata,
+  };
+  // A user who may not write below root_dir can still run what only reads.
+  attempt(() => noteRunning(config, job.jid, process.pid, toDict(fields)));
+  return perform(context, call).finally(() => forgetRunning(config, job.jid));
+}
+
+export async function runCall({ words: typed, flags, load }: Invocation<typeof CALL_FLAGS>): Promise<number> {
+  const words = [...typed, ...(flags.argsStdin ? fs.readFileSync(0, "utf8").split(/\r?\n/).filter(Boolean) : [])];
+  const call = callOf(words, flags);
+  const { config, log } = await load(overridesOf(flags));
+  const printer = createPrinter(flags, config);
+  const job = new RunningJob();
+  const grains: Dict = flags.skipGrains
+    ? new Map()
+    : withStaticGrains(config, coreGrains(config, flags.refreshGrainsCache));
+  const context = createContext({ config, log, job, grains });
+  endOnSignals(job);
+  const metadata = flags.setMetadata === undefined ? undefined : typeWord(flags.setMetadata);
+  const { value, retcode, output } = await performListed(context, call, metadata);
+  const whole = { jid: job.jid, id: config.id, fun: call.function, fun_args: words.slice(1), metadata };
+  const shown = flags.metadata ? toDict({ ...whole, return: value, retcode, out: output }) : value;
+  await printer.print(new Map([["local", shown]]), {
+    output: flags.metadata ? undefined : output,
+    retcode,
+    kwargs: call.kwargs,
+  });
+  await job.finish(log);
+  return flags.retcodePassthrough ? retcode & 0xff || Number(retcode !== 0) : Number(retcode !== 0);
+}

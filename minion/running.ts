@@ -1,0 +1,96 @@
+// The jobs that are running on this machine: one small file each, which counts only while its process lives.
+import fs from "node:fs";
+import path from "node:path";
+import { type Config, ownFolder } from "../shared/config/config.ts";
+import { codeOf } from "../shared/errors.ts";
+import { assign } from "../shared/functions/bind.ts";
+import type { Call } from "../shared/functions/fleet.ts";
+import type { FunctionDefinition } from "../shared/functions/function.ts";
+import { parseJson, toJson } from "../shared/values/json.ts";
+import { type Dict, isDict, toDict, type Value } from "../shared/values/value.ts";
+import { attempt, namesIn, textOf } from "./grains/system.ts";
+
+export interface Running {
+  readonly jid: string;
+  readonly pid: number;
+  /** As `saltutil.running` shows it. */
+  readonly shown: Dict;
+}
+
+/** Sent to a job's process: finish the current state, and start no other. */
+export const STOP_SIGNAL = "SIGUSR2";
+
+const folderOf = (config: Config): string => path.join(ownFolder(config, "data"), "running");
+export const jidFileName = (jid: string): string => encodeURIComponent(jid).replaceAll(".", "%2E");
+
+/** The fields of /proc/PID/stat from the state on. */
+const statOf = (pid: number | string): string[] =>
+  textOf(`/proc/${pid}/stat`)
+    .replace(/^.*\) /s, "")
+    .split(" ");
+
+let boot: string | undefined;
+export const bootId = (): string => (boot ??= textOf("/proc/sys/kernel/random/boot_id"));
+
+/** Tells a process from a later one with the same number. Undefined once it has ended. */
+function birthOf(pid: number): string | undefined {
+  const stat = statOf(pid);
+  return stat[0] === "Z" || stat[19] === undefined ? undefined : `${bootId()} ${stat[19]}`;
+}
+
+/** Salt's list of a call's arguments, without those that may hold secrets. */
+export function shownArguments({ args, kwargs }: Call, definition: FunctionDefinition | undefined): Value[] {
+  const given = definition ? [...assign(definition, args, kwargs)] : [];
+  const secrets = new Set(given.flatMap(([name, value]) => (definition?.args[name]?.secret ? [value] : [])));
+  if (kwargs.has("pillar")) secrets.add(kwargs.get("pillar") ?? null);
+  const hide = (value: Value): Value => (value !== null && secrets.has(value) ? "(hidden)" : value);
+  const named: Dict = new Map([...kwargs].map(([name, value]) => [name, hide(value)]));
+  return [...args.map(hide), ...(named.size ? [named.set("__kwarg__", true)] : [])];
+}
+
+export function noteRunning(config: Config, jid: string, pid: number, fields: Dict): void {
+  const text = toJson(new Map([...fields, ...toDict({ jid, pid, birth: birthOf(pid) })]));
+  fs.mkdirSync(folderOf(config), { recursive: true, mode: 0o700 });
+  fs.writeFileSync(path.join(folderOf(config), jidFileName(jid)), text, { mode: 0o600 });
+}
+
+export function forgetRunning(config: Config, jid: string): void {
+  attempt(() => fs.unlinkSync(path.join(folderOf(config), jidFileName(jid))));
+}
+
+export function findRunning(config: Config, jid: string): Running | undefined {
+  const shown = attempt(() => parseJson(textOf(path.join(folderOf(config), jidFileName(jid)))));
+  if (!isDict(shown)) return undefined;
+  const pid = Number(shown.get("pid"));
+  const birth = birthOf(pid);
+  if (birth && birth === shown.get("birth")) return shown.delete("birth") ? { jid, pid, shown } : undefined;
+  forgetRunning(config, jid);
+  return undefined;
+}
+
+export const listRunning = (config: Config): Running[] =>
+  namesIn(folderOf(config)).flatMap((name) => findRunning(config, decodeURIComponent(name)) ?? []);
+
+/** False if the process has gone. */
+export function sendSignal(pid: number, signal: NodeJS.Signals | number): boolean {
+  try {
+    return process.kill(pid, signal);
+  } catch (error) {
+    if (codeOf(error) === "ESRCH") return false;
+    throw error;
+  }
+}
+
+/** Kills a job's process and the commands that it is running, which have process groups of their own. */
+export function killWithDescendants(pid: number): boolean {
+  if (!sendSignal(pid, "SIGSTOP")) return false;
+  const parents = namesIn("/proc").flatMap((name) =>
+    /^\d+$/.test(name) ? [[Number(name), Number(statOf(name)[1])]] : [],
+  );
+  const family = new Set([pid]);
+  for (const member of family) {
+    for (const [child = 0, parent] of parents) if (parent === member && child !== process.pid) family.add(child);
+  }
+  for (const member of family) sendSignal(member, "SIGKILL");
+  return true;
+}
