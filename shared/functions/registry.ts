@@ -22,6 +22,10 @@ export class Catalogue<Definition> {
     return Object.keys(this.index).sort();
   }
 
+  hasModule(name: string): boolean {
+    return Object.hasOwn(this.index, name);
+  }
+
   /** A module's definitions by their full names; none if there is no such module. */
   async module(name: string): Promise<Map<string, Definition>> {
     if (!Object.hasOwn(this.index, name)) return new Map();

@@ -1,25 +1,16 @@
 // Renders users' files: SLS files through a pipe of renderers, and templates through one.
-
-import { UserError } from "../errors.ts";
+import { type Place, UserError } from "../errors.ts";
 import type { Context } from "../functions/context.ts";
-import type { Dict, Value } from "../values/value.ts";
+import { decodeText } from "../host/text.ts";
+import { didYouMean } from "../values/nearest.ts";
+import type { Value } from "../values/value.ts";
 import { Places } from "./places.ts";
-import { loadYaml } from "./yaml/load.ts";
+import { renderOptions } from "./render.options.ts";
+import { json, yaml } from "./renderers/data.ts";
+import { jinja } from "./renderers/jinja.ts";
+import type { Renderer, RenderRequest, Stage } from "./renderers/renderer.ts";
 
-export interface RenderRequest {
-  /** The file's content. Bytes are decoded here. */
-  readonly source: string | Uint8Array;
-  /** Its path below the roots, such as `web/init.sls`; else any name for it in messages. */
-  readonly path: string;
-  /** The dotted name of a state, pillar or orchestration file. */
-  readonly sls?: string;
-  /** Where its imports come from, through `context.files`. Default `context.saltenv`. */
-  readonly saltenv?: string;
-  /** More variables for templates, over the usual ones: `context` and `defaults`, `source`, `name`, `data`, `tag`. */
-  readonly variables?: Dict;
-  /** `renderSls`: the pipe for a file with no `#!` line; default the `renderer` option. `renderText`: default `jinja`. */
-  readonly renderer?: string;
-}
+export type { RenderRequest };
 
 export interface Rendered {
   /** An empty file gives an empty mapping. A pipe that ends in a template engine gives text. */
@@ -28,13 +19,82 @@ export interface Rendered {
   readonly places: Places;
 }
 
-/** Renders a state, pillar, top or orchestration file, or what `slsutil.renderer` is given. Failures are `UserError`s. */
-export async function renderSls(_context: Context, { source, path }: RenderRequest): Promise<Rendered> {
-  const places = new Places((line) => ({ file: path, line }));
-  return { data: loadYaml(Buffer.from(source).toString(), { places }) ?? new Map(), places };
+interface Entry {
+  /** Whether `template:` may name it. */
+  readonly isTemplate?: boolean;
+  load(): Renderer | Promise<Renderer>;
 }
 
+const RENDERERS = new Map<string, Entry>([
+  ["jinja", { isTemplate: true, load: () => jinja }],
+  ["yaml", { load: () => yaml }],
+  ["json", { load: () => json }],
+  ["gpg", { load: async () => (await import("./renderers/gpg.ts")).gpg }],
+  ["nacl", { load: async () => (await import("./renderers/nacl.ts")).nacl }],
+]);
+
+const OLD_SPELLINGS = new Map([
+  ["yaml_jinja", "jinja|yaml"],
+  ["json_jinja", "jinja|json"],
+]);
+
+const loaded = new Map<Entry, Renderer>();
+
+async function findRenderer(name: string, names: readonly string[], place: Place): Promise<Renderer> {
+  const entry = names.includes(name) ? RENDERERS.get(name) : undefined;
+  if (!entry) {
+    const hint = didYouMean(name, names) || ` Here you can use: ${names.join(", ")}.`;
+    throw new UserError(`The renderer '${name}' is not available.${hint}`, place);
+  }
+  const renderer = loaded.get(entry) ?? (await entry.load());
+  loaded.set(entry, renderer);
+  return renderer;
+}
+
+/** Finds every renderer before any runs: a template may have effects. */
+async function findPipe(context: Context, pipe: string, place: Place): Promise<Renderer[]> {
+  const { renderer_whitelist: only, renderer_blacklist: never } = renderOptions.read(context.config);
+  const found: Renderer[] = [];
+  for (const part of (OLD_SPELLINGS.get(pipe) ?? pipe).split("|")) {
+    const [name = "", ...words] = part.trim().split(/\s+/);
+    if (never.includes(name) || (only.length && !only.includes(name))) {
+      throw new UserError(`The renderer '${name}' is ruled out by renderer_whitelist or renderer_blacklist.`, place);
+    }
+    found.push(await findRenderer(name, [...RENDERERS.keys()], place));
+    if (words.length) throw new UserError(`The renderer '${name}' takes no option '${words.join(" ")}'.`, place);
+  }
+  return found;
+}
+
+function firstStage({ source, path }: RenderRequest): Stage & { readonly data: string } {
+  const data = typeof source === "string" ? source.replace(/^\uFEFF/, "") : decodeText(source, path);
+  return { data, origin: (line) => ({ file: path, line }) };
+}
+
+/** Renders a state, pillar, top or orchestration file, or what `slsutil.renderer` is given. Failures are `UserError`s. */
+export async function renderSls(context: Context, request: RenderRequest): Promise<Rendered> {
+  const first = firstStage(request);
+  if (!/\S/.test(first.data)) return { data: new Map(), places: new Places(first.origin) };
+  const shebang = /^#!(?!\/)(.*)/.exec(first.data)?.[1];
+  const pipe = shebang ?? request.renderer ?? renderOptions.read(context.config).renderer;
+  const named = { ...request, sls: request.sls ?? "" };
+  let stage: Stage = first;
+  for (const render of await findPipe(context, pipe.trim(), { file: request.path, line: shebang ? 1 : undefined })) {
+    stage = await render(stage, named, context);
+  }
+  return { data: stage.data, places: stage.places ?? new Places(stage.origin) };
+}
+
+const TEMPLATE_ENGINES = [...RENDERERS].flatMap(([name, { isTemplate }]) => (isTemplate ? [name] : []));
+
 /** Renders a template to text, as `file.managed` and `cmd.script` do. A `#!` line is part of the text. */
-export async function renderText(_context: Context, { path }: RenderRequest): Promise<string> {
-  throw new UserError("No template engine is available.", { file: path });
+export async function renderText(context: Context, request: RenderRequest): Promise<string> {
+  const render = await findRenderer(request.renderer ?? "jinja", TEMPLATE_ENGINES, { file: request.path });
+  return String((await render(firstStage(request), request, context)).data);
+}
+
+/** Decrypts the secrets in data that is loaded already, in place, with `gpg` or `nacl`. `name` names it in errors. */
+export async function decryptData(context: Context, renderer: string, data: Value, name: string): Promise<Value> {
+  const render = await findRenderer(renderer, ["gpg", "nacl"], { file: name });
+  return (await render({ data, origin: () => ({ file: name }) }, { source: "", path: name }, context)).data;
 }

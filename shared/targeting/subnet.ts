@@ -4,12 +4,12 @@ import { type Matcher, matcher, TargetError } from "./matcher.ts";
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
-function parseAddress(text: string): Address | undefined {
+export function parseAddress(text: string): Address | undefined {
   if (!text.includes(":")) return ipaddr.IPv4.isValidFourPartDecimal(text) ? ipaddr.IPv4.parse(text) : undefined;
   return ipaddr.IPv6.isValid(text) ? ipaddr.IPv6.parse(text) : undefined;
 }
 
-function prefixLength(address: Address, mask: string | undefined): number | undefined {
+export function prefixLength(address: Address, mask: string | undefined): number | undefined {
   const width = address.kind() === "ipv4" ? 32 : 128;
   if (mask === undefined) return width;
   if (/^\d+$/.test(mask)) return Number(mask) <= width ? Number(mask) : undefined;

@@ -17,7 +17,7 @@ function withSortedKeys(value: Value): Value {
 
 /** Cuts a text after line ends and blanks. `trailing` is what must still fit after the last piece. */
 function pieces(text: string, room: number, trailing: number): string[] {
-  const lines = text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const lines = text.match(/.*(?:\r\n|[\n\r\u2028\u2029])|.+/g) ?? [];
   return lines.flatMap((line, row) => {
     const words = line.match(/\S+\s*|\s+/g) ?? [];
     const made: string[] = [];

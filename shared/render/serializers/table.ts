@@ -20,13 +20,14 @@ import { loadYaml } from "../yaml/load.ts";
 import { readIni, writeIni } from "./ini.ts";
 import { pformat } from "./pprint.ts";
 
-interface Serializer<Table extends ArgTable = ArgTable> {
+interface Serializer<Table extends ArgTable = ArgTable, Written = string | Promise<string>> {
   readonly args: Table;
-  write(value: Value, options: Bound<Table>): string | Promise<string>;
+  write(value: Value, options: Bound<Table>): Written;
   read?(text: string, file: string): Value | Promise<Value>;
 }
 
-const serializer = <const Table extends ArgTable>(definition: Serializer<Table>): Serializer<Table> => definition;
+const serializer = <const Table extends ArgTable>(definition: Serializer<Table, string>): Serializer<Table, string> =>
+  definition;
 
 const yaml = serializer({
   args: {

@@ -146,6 +146,9 @@ class Constructor {
 
   private key(node: Node, depth: number): Value {
     const key = this.value(node, depth);
+    if (key === null && node.range[0] === node.range[1]) {
+      throw new YamlMistake("A key is missing before ':'. Did a variable render as nothing?", node.range[0]);
+    }
     if (!isDict(key) && !isList(key)) return key;
     const hint = isDict(key) ? " Was '{{ ... }}' left unrendered?" : "";
     throw new YamlMistake(`A key must be a single value, not a collection.${hint}`, node.range[0]);

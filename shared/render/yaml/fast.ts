@@ -1,4 +1,4 @@
-// Reads the YAML that nearly all files are written in, some fifty times faster than the library does. It never judges:
+// Reads the YAML that nearly all files are written in, some ten times faster than the library does. It never judges:
 // at anything else, and at every mistake, it gives up and leaves the whole text to the library.
 import type { Dict, Value } from "../../values/value.ts";
 import type { Places } from "../places.ts";

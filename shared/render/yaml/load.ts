@@ -8,7 +8,9 @@ import { YamlMistake } from "./parse.ts";
 export interface LoadOptions {
   /** Names the text in errors. */
   readonly file?: string;
-  /** Is told the line of every key and item, and names the places of errors. */
+  /** In place of `file`, for a text that was put together: where each of its lines came from. */
+  readonly origin?: (line: number) => Place;
+  /** Is told the line of every key and item. */
   readonly places?: Places;
   /** For other programs' files: `0644` is octal, as the standard has it. */
   readonly octal?: boolean;
@@ -30,7 +32,7 @@ function describe(mistake: YamlMistake, text: string, origin: (line: number) => 
 }
 
 /** Reads one YAML document as Salt does. An empty one is None. A mistake is a `UserError` with its line. */
-export function loadYaml(source: string, { file = "YAML text", places, octal }: LoadOptions = {}): Value {
+export function loadYaml(source: string, { file = "YAML text", origin, places, octal }: LoadOptions = {}): Value {
   const text = source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   try {
     const control = text.search(CONTROL);
@@ -38,6 +40,8 @@ export function loadYaml(source: string, { file = "YAML text", places, octal }: 
     const value = octal ? undefined : readFast(text, places);
     return value === undefined ? readWithLibrary(text, places, octal) : value;
   } catch (error) {
-    throw error instanceof YamlMistake ? describe(error, text, places?.origin ?? ((line) => ({ file, line }))) : error;
+    throw error instanceof YamlMistake
+      ? describe(error, text, origin ?? places?.origin ?? ((line) => ({ file, line })))
+      : error;
   }
 }

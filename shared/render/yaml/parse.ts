@@ -23,6 +23,8 @@ interface LexerParts {
   pos: number;
   parseFlowCollection: LexerStep;
   parseQuotedScalar: LexerStep;
+  pushIndicators(): Generator<string, number>;
+  peek(length: number): string;
 }
 
 /** Lets flow collections and quoted text go on at any indentation, and notes where the last of each began. */
@@ -41,6 +43,14 @@ function relax(lexer: LexerParts, opened: { quote: number; flow: number }): void
       return next;
     };
   }
+}
+
+/** Makes a lone dash in a flow collection, as in `[+, -]`, a text. */
+function allowLoneDash(lexer: LexerParts): void {
+  const { pushIndicators } = lexer;
+  lexer.pushIndicators = function* () {
+    return lexer.flowLevel > 0 && /^-[,\]}]/.test(lexer.peek(2)) ? 0 : yield* pushIndicators.call(lexer);
+  };
 }
 
 const ADVICE: Partial<Record<Yaml.ErrorCode, string>> = {
@@ -64,7 +74,9 @@ export function parseDocument(text: string, lines: Yaml.LineCounter): Yaml.Parse
   const { Composer, Parser } = library();
   const parser = new Parser(lines.addNewLine);
   const opened = { quote: 0, flow: 0 };
-  relax((parser as unknown as { lexer: LexerParts }).lexer, opened);
+  const { lexer } = parser as unknown as { lexer: LexerParts };
+  relax(lexer, opened);
+  allowLoneDash(lexer);
   const composer = new Composer({ schema: "failsafe", uniqueKeys: false, merge: false, resolveKnownTags: false });
   const [document, second] = composer.compose(parser.parse(text), true, text.length);
   const error = document?.errors.find((one) => !isTolerated(one));

@@ -1,0 +1,53 @@
+// Filters that look at the machine that renders.
+import { isUtf8 } from "node:buffer";
+import fs from "node:fs";
+import path from "node:path";
+import { codeOf } from "../../errors.ts";
+import { integer, optional, text } from "../../functions/args.ts";
+import { exec, which } from "../../host/exec.ts";
+import { defineFilter, type FilterTable } from "../../jinja/filter.ts";
+
+const value = text();
+const BINARY_SHARE = 0.3;
+
+/** What `look` finds, or undefined if the system refuses it. */
+function ifReadable<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch (error) {
+    if (codeOf(error)) return undefined;
+    throw error;
+  }
+}
+
+/** Judged by its first bytes. Undefined for what is no readable file. */
+const isText = (file: string, size: number): boolean | undefined =>
+  ifReadable(() => {
+    if (!fs.statSync(file).isFile()) return undefined;
+    const [descriptor, buffer] = [fs.openSync(file, "r"), Buffer.alloc(size)];
+    const head = buffer.subarray(0, fs.readSync(descriptor, buffer));
+    fs.closeSync(descriptor);
+    const odd = head.toString("latin1").replace(/[ -~\s]/g, "").length;
+    return !head.includes(0) && (isUtf8(head) || odd <= head.length * BINARY_SHARE);
+  });
+
+async function userId(name: string | undefined): Promise<number | null> {
+  if (name === undefined) return process.geteuid?.() ?? null;
+  const [found, , uid] = (await exec(["getent", "passwd", "--", name])).stdout.split(":");
+  return found === name ? Number(uid) : null;
+}
+
+export const hostFilters: FilterTable = {
+  which: defineFilter({ value }, (args) => which(args.value) ?? null),
+  get_uid: defineFilter({ value: optional(value) }, (args) => userId(args.value)),
+  is_empty: defineFilter({ value }, (args) => ifReadable(() => fs.statSync(args.value).size) === 0),
+  is_text_file: defineFilter(
+    { value, blocksize: optional(integer(), 512) },
+    (args) => isText(args.value, args.blocksize) === true,
+  ),
+  is_bin_file: defineFilter({ value }, (args) => isText(args.value, 2048) === false),
+  list_files: defineFilter({ value }, ({ value: folder }) => {
+    const names = ifReadable(() => fs.readdirSync(folder, { recursive: true, encoding: "utf8" })) ?? [];
+    return [folder, ...names.sort().map((name) => path.join(folder, name))];
+  }),
+};

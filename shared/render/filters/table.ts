@@ -1,0 +1,83 @@
+// The filters and tests that Salt adds to Jinja's.
+import type { Context } from "../../functions/context.ts";
+import type { Filter, FilterTable } from "../../jinja/filter.ts";
+import { adopt, drive } from "../../jinja/pending.ts";
+import { saltFunction } from "../template/salt-object.ts";
+import { dictFilters } from "./dicts.ts";
+import { formatFilters } from "./formats.ts";
+import { hostFilters } from "./host.ts";
+import { listFilters } from "./lists.ts";
+import { matchTest, textFilters } from "./text.ts";
+
+/** Filters whose module is loaded when one of them is first used, because it brings a library with it. */
+function onDemand<Name extends string>(
+  load: () => Promise<Record<NoInfer<Name>, Filter>>,
+  names: readonly Name[],
+): FilterTable {
+  let loaded: Record<Name, Filter> | undefined;
+  const deferred =
+    (name: Name): Filter =>
+    (args, kwargs) => {
+      if (loaded) return loaded[name](args, kwargs);
+      return load().then((module) => {
+        loaded = module;
+        return drive(adopt(module[name](args, kwargs)));
+      });
+    };
+  return Object.fromEntries(names.map((name) => [name, deferred(name)]));
+}
+
+const FILTERS: FilterTable = {
+  ...formatFilters,
+  ...textFilters,
+  ...listFilters,
+  ...dictFilters,
+  ...hostFilters,
+  ...onDemand(() => import("./dates.ts"), ["strftime", "date_format"]),
+  ...onDemand(
+    () => import("./hashes.ts"),
+    [
+      "md5",
+      "sha1",
+      "sha256",
+      "sha512",
+      "file_hashsum",
+      "base64_encode",
+      "base64_decode",
+      "hmac",
+      "hmac_compute",
+      "uuid",
+      "random_hash",
+      "rand_str",
+      "random_str",
+      "random_sample",
+      "random_shuffle",
+      "gen_mac",
+    ],
+  ),
+  ...onDemand(
+    () => import("./addresses.ts"),
+    [
+      "is_ip",
+      "is_ipv4",
+      "is_ipv6",
+      "ipaddr",
+      "ipv4",
+      "ipv6",
+      "ip_host",
+      "network_hosts",
+      "network_size",
+      "ipwrap",
+      "filter_by_networks",
+      "mac_str_to_bytes",
+      "dns_check",
+    ],
+  ),
+};
+
+export const saltFilters = (context: Context): FilterTable => ({
+  ...FILTERS,
+  http_query: saltFunction(context, "http.query").call,
+});
+
+export const saltTests: FilterTable = { match: matchTest };

@@ -1,0 +1,80 @@
+// A template's `salt`: execution functions as `salt['test.ping']` and as `salt.test.ping`.
+import { call } from "../../functions/call.ts";
+import type { Context } from "../../functions/context.ts";
+import { Callable, dataKwargs, dataOf, type Item, TemplateObject, textOf, Undefined } from "../../jinja/objects.ts";
+import { didYouMean } from "../../values/nearest.ts";
+
+/** Where a template asks whether a function exists. One of the groups is the module. */
+const ASKS =
+  /(\w+)\.\w+['"]\s*(?:not\s+)?in\s+salt\b|\bsalt(?:\.get\(\s*['"](\w+)\.|(?:\[\s*['"]|\.)(\w+)\.\w+(?:['"]\s*\])?\s*(?:is\s|\|\s*d))/g;
+
+/** An execution function as a template calls it. */
+export const saltFunction = (context: Context, name: string): Callable =>
+  new Callable(name, (args, kwargs) =>
+    call(
+      context,
+      name,
+      args.map((item) => dataOf(item)),
+      dataKwargs(kwargs),
+    ),
+  );
+
+class SaltModule extends TemplateObject {
+  readonly type = "module";
+
+  constructor(
+    private readonly salt: SaltObject,
+    private readonly name: string,
+  ) {
+    super();
+  }
+
+  override attribute(name: string): Item {
+    return this.salt.attribute(`${this.name}.${name}`);
+  }
+}
+
+export class SaltObject extends TemplateObject {
+  readonly type = "salt object";
+  /** The names of the functions in each module that `prepareFor` has loaded. */
+  private readonly known = new Map<string, string[]>();
+
+  constructor(private readonly context: Context) {
+    super();
+  }
+
+  /** A look-up cannot wait, and loading every module is slow: this loads those whose functions a template asks about. */
+  async prepareFor(source: string): Promise<void> {
+    for (const [, ...groups] of source.includes("salt") ? source.matchAll(ASKS) : []) {
+      const module = groups.find(Boolean) ?? "";
+      if (!this.known.has(module)) this.known.set(module, [...(await this.context.functions.module(module)).keys()]);
+    }
+  }
+
+  override contains(key: Item): boolean {
+    if (typeof key !== "string" || !key.includes(".")) return false;
+    const { functions } = this.context;
+    if (functions.peek(key)) return true;
+    const [module = ""] = key.split(".");
+    return !this.known.has(module) && functions.hasModule(module);
+  }
+
+  override attribute(name: string): Item {
+    if (this.contains(name)) return saltFunction(this.context, name);
+    if (name === "get")
+      return new Callable("salt.get", ([key = null, fallback = null]) =>
+        this.contains(key) ? this.attribute(textOf(key)) : fallback,
+      );
+    if (this.context.functions.hasModule(name)) return new SaltModule(this, name);
+    return new Undefined(() => this.whyMissing(name));
+  }
+
+  private whyMissing(name: string): string {
+    const [module = "", rest] = name.split(".");
+    const { modules } = this.context.functions;
+    const others = modules.includes(module)
+      ? (this.known.get(module) ?? [])
+      : modules.map((one) => (rest ? `${one}.${rest}` : one));
+    return `The ${rest ? "function" : "module"} '${name}' is not available.${didYouMean(name, others)}`;
+  }
+}
