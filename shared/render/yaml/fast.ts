@@ -257,7 +257,8 @@ export function readFast(text: string, places?: Places): Value | undefined {
   try {
     return new Reader(text, places).document();
   } catch (error) {
-    if (error === GIVE_UP) return undefined;
+    // A scalar of a million words overflows the stack of a pattern.
+    if (error === GIVE_UP || error instanceof RangeError) return undefined;
     throw error;
   }
 }

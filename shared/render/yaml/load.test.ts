@@ -48,6 +48,7 @@ test.each([
   ["a:\n  : b", /line 2: .*key is missing/],
   ["a: *.txt", /No anchor/],
   ["a: \x1b", /control character/],
+  ["- ".repeat(100_000), /nests over/],
   ["&a [*a]", /inside its own anchor/],
   ["[".repeat(300) + "]".repeat(300), /nests over/],
   [`a0: &a0 x\n${bomb}`, /aliases stand for more/],

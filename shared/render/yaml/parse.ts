@@ -1,5 +1,6 @@
 // The `yaml` package, bent to accept what PyYAML accepts, with its complaints put in a user's words.
 import type * as Yaml from "yaml";
+import { MAX_DEPTH } from "./scalars.ts";
 
 /** A mistake at an offset of the text. */
 export class YamlMistake extends Error {
@@ -13,6 +14,12 @@ export class YamlMistake extends Error {
 
 /** Loaded on first use and synchronously: most commands never need it. */
 export const library = (): typeof Yaml => require("yaml");
+
+/** The offsets at which the last quoted text and the last outermost flow collection began. */
+interface Opened {
+  quote: number;
+  flow: number;
+}
 
 type LexerStep = () => Generator<string, string | null>;
 
@@ -28,7 +35,7 @@ interface LexerParts {
 }
 
 /** Lets flow collections and quoted text go on at any indentation, and notes where the last of each began. */
-function relax(lexer: LexerParts, opened: { quote: number; flow: number }): void {
+function relax(lexer: LexerParts, opened: Opened): void {
   let inFlow = false;
   for (const name of ["parseFlowCollection", "parseQuotedScalar"] as const) {
     const step = lexer[name];
@@ -57,10 +64,9 @@ const ADVICE: Partial<Record<Yaml.ErrorCode, string>> = {
   BLOCK_AS_IMPLICIT_KEY:
     "A value holds ': ', or the line after it is indented too far. Quote the value, or mend the indentation.",
   MULTILINE_IMPLICIT_KEY: "A key must be followed by ': ' on its own line. Is a colon, or the blank after it, missing?",
-  RESOURCE_EXHAUSTION: "Its collections are nested too deeply.",
 };
 
-function explain(error: Yaml.YAMLError, opened: { quote: number; flow: number }): YamlMistake {
+function explain(error: Yaml.YAMLError, opened: Opened): YamlMistake {
   if (/^Missing closing .quote/.test(error.message)) return new YamlMistake("A quote is never closed.", opened.quote);
   const bracket = /^Flow .* end with a (.)/.exec(error.message)?.[1];
   if (bracket) return new YamlMistake(`A closing '${bracket}' is missing.`, opened.flow);
@@ -69,16 +75,26 @@ function explain(error: Yaml.YAMLError, opened: { quote: number; flow: number })
 
 const isTolerated = ({ message }: Yaml.YAMLError): boolean => message.startsWith("Comments must be separated");
 
+/** Depth is checked while parsing: the library recurses, and a stack that overflows inside it can abort the process. */
+function* tokens(text: string, lines: Yaml.LineCounter, opened: Opened): Generator<Yaml.CST.Token> {
+  const { Lexer, Parser } = library();
+  const [lexer, parser] = [new Lexer(), new Parser(lines.addNewLine)];
+  relax(lexer as unknown as LexerParts, opened);
+  allowLoneDash(lexer as unknown as LexerParts);
+  lines.addNewLine(0);
+  for (const lexeme of lexer.lex(text)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > MAX_DEPTH) throw new YamlMistake(`It nests over ${MAX_DEPTH} deep.`, parser.offset);
+  }
+  yield* parser.end();
+}
+
 /** The one document of a text, with every scalar still text. */
 export function parseDocument(text: string, lines: Yaml.LineCounter): Yaml.ParsedNode | null {
-  const { Composer, Parser } = library();
-  const parser = new Parser(lines.addNewLine);
+  const { Composer } = library();
   const opened = { quote: 0, flow: 0 };
-  const { lexer } = parser as unknown as { lexer: LexerParts };
-  relax(lexer, opened);
-  allowLoneDash(lexer);
   const composer = new Composer({ schema: "failsafe", uniqueKeys: false, merge: false, resolveKnownTags: false });
-  const [document, second] = composer.compose(parser.parse(text), true, text.length);
+  const [document, second] = composer.compose(tokens(text, lines, opened), true, text.length);
   const error = document?.errors.find((one) => !isTolerated(one));
   if (error) throw explain(error, opened);
   if (second) throw new YamlMistake("A second document starts here, and a file may hold only one.", second.range[0]);
