@@ -1,6 +1,6 @@
 // Digests, encodings and chance.
 import { createHash, createHmac, randomBytes, randomInt, timingSafeEqual } from "node:crypto";
-import { UserError } from "../../errors.ts";
+import { codeOf, UserError } from "../../errors.ts";
 import { hashFile, newHash } from "../../files/hash.ts";
 import { anyValue, integer, optional, secret, text } from "../../functions/args.ts";
 import { defineFilter, type Filter } from "../../jinja/filter.ts";
@@ -20,7 +20,9 @@ const digest = (algorithm: string): Filter =>
 export const [md5, sha1, sha256, sha512] = [digest("md5"), digest("sha1"), digest("sha256"), digest("sha512")];
 
 export const file_hashsum = defineFilter({ value: text(), form: optional(text(), "sha256") }, (args) =>
-  hashFile(args.value, args.form),
+  hashFile(args.value, args.form).catch((error: unknown) => {
+    throw codeOf(error) ? new UserError(`file_hashsum cannot read ${args.value} (${codeOf(error)}).`) : error;
+  }),
 );
 
 export const base64_encode = defineFilter({ value }, (args) => args.value.toString("base64"));
