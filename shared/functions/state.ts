@@ -17,6 +17,8 @@ export interface Declared {
   readonly place?: Place;
   /** Every argument as written, requisites and the engine's own included. */
   readonly written: Dict;
+  /** The states that it requires, by `require` or by their `require_in`. */
+  required?(): readonly Declared[];
 }
 
 export type StateContext = Context & { readonly state: Declared };

@@ -2,8 +2,8 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { UserError } from "../../../shared/errors.ts";
+import { requireSource } from "../../../shared/files/source.ts";
 import type { Bound } from "../../../shared/functions/args.ts";
-import { call } from "../../../shared/functions/call.ts";
 import type { Context } from "../../../shared/functions/context.ts";
 
 import { renderText } from "../../../shared/render/pipeline.ts";
@@ -37,11 +37,7 @@ export async function runScript(
   outer: Context,
 ): Promise<Finished> {
   const context = { ...outer, saltenv: options.saltenv ?? outer.saltenv };
-  const cached = await call(context, "cp.cache_file", [source, context.saltenv]);
-  if (typeof cached !== "string" || !cached) {
-    throw new UserError(`The script ${source} was not found in the environment '${context.saltenv}'.`);
-  }
-  const bytes = fs.readFileSync(cached);
+  const bytes = fs.readFileSync(await requireSource(context, source));
   const variables = new Map([...(options.defaults ?? []), ...(options.context ?? [])]);
   const content = options.template
     ? await renderText(context, { source: bytes, path: source.replace("salt://", ""), variables })

@@ -1,0 +1,73 @@
+// What a file is to hold. A source is compared by its hash, and fetched only when it differs.
+import { isUtf8 } from "node:buffer";
+import fs from "node:fs";
+import { UserError } from "../../../shared/errors.ts";
+import { hashFile } from "../../../shared/files/hash.ts";
+import { unifiedDiff } from "../../../shared/values/diff.ts";
+
+export interface Digest {
+  readonly algorithm: string;
+  readonly hex: string;
+}
+
+export interface Source {
+  /** For messages: it holds no password. */
+  readonly name: string;
+  readonly digest: Digest;
+  /** Its own mode, where it has one. */
+  readonly mode?: number;
+  /** A path on this machine that holds it, checked against `digest`. */
+  fetch(): Promise<string>;
+}
+
+export type Content = Buffer | Source;
+
+/** A larger file is replaced with no diff, so that it is never held in memory. */
+const LARGEST_DIFF_BYTES = 2 * 1024 * 1024;
+
+export async function holds(file: string, size: number, content: Content): Promise<boolean> {
+  if (content instanceof Uint8Array) return size === content.length && fs.readFileSync(file).equals(content);
+  return (await hashFile(file, content.digest.algorithm)) === content.digest.hex;
+}
+
+const isText = (bytes: Buffer): boolean => isUtf8(bytes) && !bytes.includes(0);
+
+export function describeDifference(before: Buffer, after: Buffer, names?: readonly [string, string]): string {
+  const [wasText, staysText] = [isText(before), isText(after)];
+  if (wasText && staysText) return unifiedDiff(before.toString(), after.toString(), names);
+  if (wasText === staysText) return "Replace binary file";
+  return wasText ? "Replace text file with binary file" : "Replace binary file with text file";
+}
+
+export async function differenceFrom(file: string, content: Content): Promise<string> {
+  const other = content instanceof Uint8Array ? content : await content.fetch();
+  const sizes = [file, other].map((one) => (typeof one === "string" ? fs.statSync(one).size : one.length));
+  if (Math.max(...sizes) > LARGEST_DIFF_BYTES) return `Replace large file (${sizes.join(" to ")} bytes)`;
+  return describeDifference(fs.readFileSync(file), typeof other === "string" ? fs.readFileSync(other) : other);
+}
+
+/** Text in one of Python's encodings. `errors` is `strict`, `ignore` or `replace`. */
+export function encode(text: string, encoding = "utf-8", errors = "strict"): Buffer {
+  const name = encoding.toLowerCase().replace(/[-_]/g, "");
+  if (name === "utf8" || name === "utf8sig") return Buffer.from(name === "utf8" ? text : `\uFEFF${text}`);
+  if (name === "utf16" || name === "utf16le") return Buffer.from(name === "utf16" ? `\uFEFF${text}` : text, "utf16le");
+  if (name === "utf16be") return Buffer.from(text, "utf16le").swap16();
+  const characters = singleByteCharacters(name, encoding);
+  const bytes = [...text].flatMap((character) => {
+    const byte = characters.indexOf(character);
+    if (byte >= 0) return byte;
+    if (errors === "strict") throw new UserError(`'${character}' cannot be written in ${encoding}.`);
+    return errors === "ignore" ? [] : 0x3f;
+  });
+  return Buffer.from(bytes);
+}
+
+/** The character of each byte. */
+function singleByteCharacters(name: string, encoding: string): string {
+  const all = Buffer.from(Array.from({ length: name === "ascii" ? 128 : 256 }, (_, byte) => byte));
+  if (["ascii", "latin1", "iso88591"].includes(name)) return all.toString("latin1");
+  if (/^(cp125\d|windows125\d|iso8859\d+|koi8[ru])$/.test(name)) {
+    return new TextDecoder(encoding.replace("_", "-")).decode(all, { stream: true });
+  }
+  throw new UserError(`The encoding '${encoding}' is not supported. Use UTF-8, UTF-16, or a one-byte encoding.`);
+}
