@@ -10,6 +10,7 @@ function localJid(): string {
 
 /** A job, together with the means to stop it and to do what it left for afterwards. */
 export class RunningJob implements Job {
+  readonly function?: string;
   readonly #later: (() => Promise<void>)[] = [];
   // Made when first asked for: most jobs never look, and loading AbortController takes a millisecond.
   #stopping?: AbortController;
@@ -18,7 +19,10 @@ export class RunningJob implements Job {
   constructor(
     readonly jid = localJid(),
     readonly user = process.env.SUDO_USER ? `sudo_${process.env.SUDO_USER}` : (process.env.USER ?? "root"),
-  ) {}
+    asked?: string,
+  ) {
+    this.function = asked;
+  }
 
   get stopping(): AbortSignal {
     this.#stopping ??= new AbortController();

@@ -78,7 +78,7 @@ export async function runCall({ words: typed, flags, load }: Invocation<typeof C
   const call = callOf(words, flags);
   const { config, log } = await load(overridesOf(flags));
   const printer = createPrinter(flags, config);
-  const job = new RunningJob();
+  const job = new RunningJob(undefined, undefined, call.function);
   const grains: Dict = flags.skipGrains
     ? new Map()
     : withStaticGrains(config, coreGrains(config, flags.refreshGrainsCache));

@@ -18,8 +18,15 @@ function showVersion(name: string, isReport: boolean): never {
   throw new CommanderError(0, "version", "");
 }
 
+/** A reader such as `head` may leave early. */
+const writeOut = (text: string): void => void process.stdout.on("error", () => {}).write(text);
+
 const parser = (name: string, summary: string): Commander =>
-  new Commander(name).description(summary).exitOverride().showHelpAfterError(`Try '${name} --help'.`);
+  new Commander(name)
+    .description(summary)
+    .configureOutput({ writeOut })
+    .exitOverride()
+    .showHelpAfterError(`Try '${name} --help'.`);
 
 function loader(program: Program, command: Command, flags: Flags<typeof COMMON_FLAGS>): Invocation["load"] {
   return async (more = {}) => {
