@@ -20,6 +20,8 @@ export interface Running {
 /** Sent to a job's process: finish the current state, and start no other. */
 export const STOP_SIGNAL = "SIGUSR2";
 
+export const socketFile = (config: Config): string => path.join(ownFolder(config, "run"), "minion.sock");
+
 const folderOf = (config: Config): string => path.join(ownFolder(config, "data"), "running");
 export const jidFileName = (jid: string): string => encodeURIComponent(jid).replaceAll(".", "%2E");
 

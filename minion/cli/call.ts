@@ -9,12 +9,12 @@ import type { WritingContext } from "../../shared/functions/context.ts";
 import type { Call } from "../../shared/functions/fleet.ts";
 import { createPrinter } from "../../shared/output/printer.ts";
 import { type Dict, toDict, type Value } from "../../shared/values/value.ts";
-import { createContext } from "../context.ts";
 import { coreGrains, withStaticGrains } from "../grains/load.ts";
 import { attempt } from "../grains/system.ts";
 import { RunningJob } from "../job.ts";
 import { perform } from "../perform.ts";
 import { forgetRunning, noteRunning, STOP_SIGNAL, shownArguments } from "../running.ts";
+import { callContext } from "./call-context.ts";
 import type { CALL_FLAGS } from "./commands.ts";
 
 type CallFlags = Flags<typeof CALL_FLAGS>;
@@ -82,10 +82,10 @@ export async function runCall({ words: typed, flags, load }: Invocation<typeof C
   const grains: Dict = flags.skipGrains
     ? new Map()
     : withStaticGrains(config, coreGrains(config, flags.refreshGrainsCache));
-  const context = createContext({ config, log, job, grains });
+  const [context, hangUp] = await callContext({ config, log, job, grains }, flags.grains || flags.doc);
   endOnSignals(job);
   const metadata = flags.setMetadata === undefined ? undefined : typeWord(flags.setMetadata);
-  const { value, retcode, output } = await performListed(context, call, metadata);
+  const { value, retcode, output } = await performListed(context, call, metadata).finally(hangUp);
   const whole = { jid: job.jid, id: config.id, fun: call.function, fun_args: words.slice(1), metadata };
   const shown = flags.metadata ? toDict({ ...whole, return: value, retcode, out: output }) : value;
   await printer.print(new Map([["local", shown]]), {

@@ -46,9 +46,23 @@ const call = defineCommand({
   run: async (invocation) => (await import("./call.ts")).runCall(invocation),
 });
 
+const serve = defineCommand({
+  name: "serve",
+  saltName: "salt-minion",
+  summary: "Run the daemon, which takes jobs from a master",
+  daemon: true,
+  flags: {
+    background: refused("-d, --daemon", "It stays in the foreground: let a service manager start it."),
+    user: refused("-u, --user <name>", "It runs as whoever starts it."),
+    pidFile: refused("--pid-file <file>", "It never forks, so its process is the one that was started."),
+  },
+  examples: ["-c /etc/salt -l info"],
+  run: async (invocation) => (await import("./serve.ts")).runDaemon(invocation),
+});
+
 export const program: Program = {
   role: "minion",
   summary: "Saltern's agent. It runs a master's jobs, or works alone.",
-  commands: [call],
+  commands: [serve, call],
   groups: optionGroups,
 };

@@ -33,6 +33,12 @@ function keywordIn(word: string): [name: string, value: string] | undefined {
   return name === "pillar" && value.startsWith("{") ? [name, value.replace(/\s*\n\s*/g, " ").trim()] : undefined;
 }
 
+/** The name and the typed value in `name=value`. Undefined for any other word. */
+export function splitKeyword(word: string): [name: string, value: Value] | undefined {
+  const keyword = keywordIn(word);
+  return keyword && [keyword[0], typeWord(keyword[1])];
+}
+
 /** `noParse` names the keywords whose values stay text. */
 export function parseCallArguments(
   words: readonly string[],

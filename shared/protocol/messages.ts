@@ -59,6 +59,8 @@ export const TO_MASTER = {
   introduce: method<{ pillar?: Dict }>()({
     /** Random, and new each time the daemon starts. */
     process: word,
+    /** The kernel's boot id. */
+    boot: v.optional(word),
     grains: dictSchema,
   }),
   reconcile: method()({

@@ -1,0 +1,126 @@
+// One life of the daemon, under one configuration. It only routes and stores: jobs run in workers.
+import type { Config } from "../../shared/config/config.ts";
+import { keepId } from "../../shared/config/identity.ts";
+import { UserError } from "../../shared/errors.ts";
+import type { Logger } from "../../shared/host/log.ts";
+import { type Handlers, serve } from "../../shared/protocol/methods.ts";
+import type { Dict } from "../../shared/values/value.ts";
+import { loadGrains, reloadGrains } from "../grains/load.ts";
+import { bootId } from "../running.ts";
+import { loadIdentity } from "./identity.ts";
+import { Jobs } from "./jobs.ts";
+import { type AskMaster, MasterLink } from "./link.ts";
+import { TO_DAEMON } from "./local.ts";
+import { masterAddresses } from "./masters.ts";
+import { pillarenvOf, type Uplink } from "./remote.ts";
+import { listenLocally } from "./socket.ts";
+
+export class Daemon {
+  readonly #link: MasterLink;
+  readonly #ask: AskMaster = (method, params) => this.#link.request(method, params) as never;
+  #grains: Dict;
+  #pillar?: Dict;
+  #refreshing: Promise<unknown> = Promise.resolve();
+  #jobs?: Jobs;
+  #closeSocket?: () => void;
+
+  /** Throws if the configuration is unusable, before anything is started. */
+  constructor(
+    private readonly config: Config,
+    private readonly log: Logger,
+    private readonly onRestart: () => void,
+  ) {
+    masterAddresses(config);
+    this.#grains = loadGrains(config);
+    this.#link = new MasterLink(config, loadIdentity(config), log);
+  }
+
+  /** `life` tells the master a new start from a new link. */
+  async start(life: string): Promise<void> {
+    const { config, log } = this;
+    const dispatch = serve(TO_DAEMON, this.#handlers());
+    this.#closeSocket = await listenLocally(config, { dispatch });
+    keepId(config);
+    const jobs = new Jobs({
+      config,
+      log,
+      dispatch,
+      uplink: this.#uplink(),
+      inForce: () => ({ grains: this.#grains, pillar: this.#pillar ?? new Map() }),
+      send: (result) => this.#link.request("result", result, Number.POSITIVE_INFINITY),
+    });
+    this.#jobs = jobs;
+    if (config.written.get("master_type") === "disable") return;
+    void this.#link.keepUp({
+      job: (message, isExpired) => jobs.start(message, isExpired),
+      cancel: (jid, force) => jobs.cancel(jid, force),
+      settle: async (ask) => {
+        await this.#introduce(ask, life);
+        await ask("reconcile", jobs.account);
+      },
+    });
+  }
+
+  async stop(): Promise<void> {
+    await this.#jobs?.drain(() => this.#link.isUp);
+    this.#link.close();
+    this.#jobs?.close();
+    this.#closeSocket?.();
+  }
+
+  async #introduce(ask: AskMaster, life: string): Promise<void> {
+    const pillarenv = pillarenvOf(this.config);
+    const grains = this.#grains;
+    const { pillar } = await ask("introduce", { process: life, boot: bootId(), grains });
+    const fresh = pillarenv === undefined ? pillar : undefined;
+    const isNeeded = !fresh && (pillar !== undefined || !this.#pillar);
+    this.#pillar = isNeeded ? await ask("pillar", { pillarenv, inForce: true }) : (fresh ?? this.#pillar);
+    if (grains !== this.#grains) await ask("grains", { grains: this.#grains });
+  }
+
+  /** One at a time, so that an older pillar never replaces a newer one. */
+  #refreshPillar(): Promise<Dict> {
+    const refresh = async (): Promise<Dict> => {
+      this.#pillar = await this.#ask("pillar", { pillarenv: pillarenvOf(this.config), inForce: true });
+      return this.#pillar;
+    };
+    const next = this.#refreshing.then(refresh, refresh);
+    this.#refreshing = next;
+    return next;
+  }
+
+  async #refreshGrains(ifLinked = false): Promise<Dict> {
+    this.#grains = reloadGrains(this.config);
+    // A new link begins with the grains of that moment.
+    if (!ifLinked || this.#link.isUp) await this.#ask("grains", { grains: this.#grains });
+    return this.#grains;
+  }
+
+  #uplink(): Uplink {
+    return {
+      ask: this.#ask,
+      pillar: async () => this.#pillar ?? this.#refreshPillar(),
+      refreshPillar: () => this.#refreshPillar(),
+      refreshGrains: () => this.#refreshGrains(),
+    };
+  }
+
+  #handlers(): Handlers<typeof TO_DAEMON> {
+    return {
+      master: ({ method, params }) => this.#link.request(method, params),
+      pillar: this.#uplink().pillar,
+      refreshGrains: ({ ifLinked }) => this.#refreshGrains(ifLinked),
+      refreshPillar: ({ ifLinked }) => {
+        const fresh = this.#refreshPillar();
+        if (!ifLinked || this.#link.isUp) return fresh;
+        fresh.catch(() => {});
+        return new Map();
+      },
+      deliver: ({ jid }) => {
+        if (!this.#jobs) throw new UserError("The daemon is still starting.");
+        return this.#jobs.deliverSaved(jid);
+      },
+      restart: () => void setImmediate(this.onRestart),
+    };
+  }
+}

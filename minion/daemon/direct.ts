@@ -1,0 +1,44 @@
+// `minion call` has a link of its own. It only asks, so the daemon's link and jobs are not disturbed.
+import { UserError } from "../../shared/errors.ts";
+import type { WritingContext } from "../../shared/functions/context.ts";
+import { asker } from "../../shared/protocol/methods.ts";
+import type { Dict } from "../../shared/values/value.ts";
+import type { ContextParts } from "../context.ts";
+import { reloadGrains } from "../grains/load.ts";
+import { linkOptions } from "../minion.options.ts";
+import { loadIdentity } from "./identity.ts";
+import type { AskMaster } from "./link.ts";
+import { describeStatus, greetMaster } from "./masters.ts";
+import { pillarenvOf, remoteContext, type Uplink } from "./remote.ts";
+
+export async function connectDirectly(
+  parts: ContextParts & { grains: Dict },
+): Promise<[WritingContext, close: () => void]> {
+  const { config, grains } = parts;
+  const identity = loadIdentity(config);
+  const seconds = linkOptions.read(config).auth_timeout;
+  const greeted = await new Promise<Awaited<ReturnType<typeof greetMaster>>>((resolve, reject) => {
+    const timer = setTimeout(() => reject(new UserError(`No master answered in ${seconds} s.`)), seconds * 1000);
+    greetMaster(config, identity)
+      .then(resolve, reject)
+      .finally(() => clearTimeout(timer));
+  }).catch((error) => {
+    throw error instanceof UserError ? new UserError(`${error.message} To work with no master, add --local.`) : error;
+  });
+  if (greeted.status !== "accepted") {
+    greeted.peer.close();
+    throw new UserError(describeStatus(greeted, identity));
+  }
+  const ask: AskMaster = asker(greeted.peer);
+  const uplink: Uplink = {
+    ask,
+    pillar: () => ask("pillar", { grains, pillarenv: pillarenvOf(config) }),
+    refreshPillar: () => ask("pillar", { grains, pillarenv: pillarenvOf(config), inForce: true }),
+    async refreshGrains() {
+      const fresh = reloadGrains(config);
+      await ask("grains", { grains: fresh });
+      return fresh;
+    },
+  };
+  return [remoteContext(uplink, parts), () => greeted.peer.close()];
+}

@@ -1,0 +1,86 @@
+// What lets a job start at most once: the ids that were started, and the results that the master does not have yet.
+//
+// The ledger is one file: its own random id, and then a line `+JID` before a job starts and `-JID` once the master has
+// its result. Appending costs one sync, where a file for each job would cost two.
+import fs from "node:fs";
+import path from "node:path";
+import { type Config, ownFolder } from "../../shared/config/config.ts";
+import { readIfThere, replaceFile } from "../../shared/host/atomic.ts";
+import { decode, encode } from "../../shared/protocol/codec.ts";
+import type { ResultMessage } from "../../shared/protocol/messages.ts";
+import { attempt, namesIn } from "../grains/system.ts";
+import { jidFileName } from "../running.ts";
+
+const COMPACT_AFTER_LINES = 4000;
+
+const resultsFolder = (config: Config): string => path.join(ownFolder(config, "data"), "results");
+const resultFile = (config: Config, jid: string): string => path.join(resultsFolder(config), jidFileName(jid));
+
+/** Unless it is synced, a power cut may take it, and the job is then reported as lost. */
+export function saveResult(config: Config, result: ResultMessage, sync = false): void {
+  replaceFile(resultFile(config, result.jid), encode(result), { mode: 0o600, sync });
+}
+
+export function loadResult(config: Config, jid: string): ResultMessage | undefined {
+  const result = attempt(() => decode(fs.readFileSync(resultFile(config, jid)))) as ResultMessage | undefined;
+  return result?.jid === jid ? result : undefined;
+}
+
+export class Ledger {
+  readonly id: string;
+  /** The jobs that were started, and whose result the master has not acknowledged. */
+  readonly open = new Set<string>();
+  readonly #file: string;
+  #descriptor?: number;
+  #lines = 0;
+
+  constructor(private readonly config: Config) {
+    this.#file = path.join(ownFolder(config, "data"), "ledger");
+    fs.mkdirSync(resultsFolder(config), { recursive: true, mode: 0o700 });
+    // A last line with no end was never synced, so its job never started.
+    const [first = "", ...lines] = (readIfThere(this.#file)?.toString() ?? "").split("\n").slice(0, -1);
+    this.id = /^[0-9a-f-]{36}$/.test(first) ? first : crypto.randomUUID();
+    for (const line of lines) {
+      const jid = attempt(() => decodeURIComponent(line.slice(1)));
+      if (jid && line[0] === "+") this.open.add(jid);
+      else if (jid && line[0] === "-") this.open.delete(jid);
+    }
+    const wanted = new Set([...this.open].map(jidFileName));
+    for (const name of namesIn(resultsFolder(config))) {
+      if (!wanted.has(name) && !name.startsWith(".")) fs.rmSync(path.join(resultsFolder(config), name));
+    }
+    this.#compact();
+  }
+
+  begin(jid: string, sync: boolean): void {
+    this.#append("+", jid, sync);
+    this.open.add(jid);
+  }
+
+  end(jid: string): void {
+    if (!this.open.delete(jid) || this.#descriptor === undefined) return;
+    this.#append("-", jid, false);
+    fs.rmSync(resultFile(this.config, jid), { force: true });
+    if (this.#lines > COMPACT_AFTER_LINES) this.#compact();
+  }
+
+  close(): void {
+    if (this.#descriptor !== undefined) fs.closeSync(this.#descriptor);
+    this.#descriptor = undefined;
+  }
+
+  #append(sign: string, jid: string, sync: boolean): void {
+    if (this.#descriptor === undefined) throw new Error("The ledger is closed.");
+    // The first line break ends whatever a full disk left of the line before.
+    fs.writeFileSync(this.#descriptor, `\n${sign}${jidFileName(jid)}\n`);
+    if (sync) fs.fdatasyncSync(this.#descriptor);
+    this.#lines++;
+  }
+
+  #compact(): void {
+    const lines = [this.id, ...[...this.open].map((jid) => `+${jidFileName(jid)}`)];
+    replaceFile(this.#file, `${lines.join("\n")}\n`, { mode: 0o600, sync: true });
+    this.close();
+    [this.#descriptor, this.#lines] = [fs.openSync(this.#file, "a"), 0];
+  }
+}

@@ -1,0 +1,32 @@
+// What the daemon and the other processes of this minion say to each other: its workers, and `minion call`.
+// A worker talks over its pipe, and over the daemon's socket once the daemon that started it is gone.
+import * as v from "valibot";
+import type { Config } from "../../shared/config/config.ts";
+import type { ResultMessage } from "../../shared/protocol/messages.ts";
+import { callSchema, dictSchema, method } from "../../shared/protocol/methods.ts";
+import type { Dict } from "../../shared/values/value.ts";
+
+/** How long a job waits for a master or a daemon that is away. */
+export const PATIENCE_MS = 10 * 60_000;
+
+/** The master's methods that are not asked again when a link ends, because that could do them twice. */
+export const ONCE_ONLY = ["event", "ask"];
+
+export const TO_DAEMON = {
+  /** Passes a request on to the master. */
+  master: method<unknown>()({ method: v.string(), params: v.unknown() }),
+  /** The pillar in force. */
+  pillar: method<Dict>()({}),
+  /** With `ifLinked`, these two do not wait for a master that is away. */
+  refreshPillar: method<Dict>()({ ifLinked: v.optional(v.boolean()) }),
+  refreshGrains: method<Dict>()({ ifLinked: v.optional(v.boolean()) }),
+  /** The job's result is saved. Answered once the master has it. */
+  deliver: method()({ jid: v.string() }),
+  restart: method()({}),
+};
+
+export const TO_WORKER = {
+  start: method()({ config: v.custom<Config>((config) => typeof config === "object") }),
+  run: method<ResultMessage>()({ jid: v.string(), user: v.string(), call: callSchema, grains: dictSchema }),
+  cancel: method()({ jid: v.string(), force: v.boolean() }),
+};

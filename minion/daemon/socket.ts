@@ -1,0 +1,63 @@
+// The daemon's Unix socket, in a folder that only its owner can enter.
+import { once } from "node:events";
+import fs from "node:fs";
+import net from "node:net";
+import path from "node:path";
+import type { Config } from "../../shared/config/config.ts";
+import { UserError } from "../../shared/errors.ts";
+import { streamChannel } from "../../shared/protocol/channel.ts";
+import { type Ask, asker } from "../../shared/protocol/methods.ts";
+import { Peer, type PeerOptions } from "../../shared/protocol/peer.ts";
+import { socketFile } from "../running.ts";
+import type { TO_DAEMON } from "./local.ts";
+
+/** A socket's address holds about 100 bytes, so the folder is named by a descriptor, whatever `root_dir` is. */
+function shortAddress(file: string): { address: string; release(): void } {
+  const folder = fs.openSync(path.dirname(file), "r");
+  return { address: `/proc/self/fd/${folder}/${path.basename(file)}`, release: () => fs.closeSync(folder) };
+}
+
+/** Undefined if no daemon runs. */
+export async function connectToDaemon(config: Config): Promise<Peer | undefined> {
+  if (!fs.existsSync(socketFile(config))) return undefined;
+  const { address, release } = shortAddress(socketFile(config));
+  const socket = net.connect(address);
+  return once(socket, "connect")
+    .then(() => new Peer(streamChannel(socket, socket)))
+    .catch(() => undefined)
+    .finally(release);
+}
+
+/** False if no daemon runs. */
+export async function withDaemon(
+  config: Config,
+  work: (ask: Ask<typeof TO_DAEMON>) => Promise<unknown>,
+): Promise<boolean> {
+  const peer = await connectToDaemon(config);
+  if (peer) await work(asker(peer)).finally(() => peer.close());
+  return peer !== undefined;
+}
+
+/** Takes the socket, which only one daemon can hold. Gives the way to close it. */
+export async function listenLocally(config: Config, options: PeerOptions): Promise<() => void> {
+  const file = socketFile(config);
+  if (await withDaemon(config, async () => {})) {
+    throw new UserError(`A minion is already running with the root_dir ${config.root}. Its socket is ${file}.`);
+  }
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.chmodSync(path.dirname(file), 0o700);
+  fs.rmSync(file, { force: true });
+  const peers = new Set<Peer>();
+  const server = net.createServer((socket) => {
+    const peer = new Peer(streamChannel(socket, socket), options);
+    peers.add(peer);
+    void peer.closed.then(() => peers.delete(peer));
+  });
+  const { address, release } = shortAddress(file);
+  await once(server.listen(address), "listening");
+  return () => {
+    server.close();
+    release();
+    for (const peer of peers) peer.close();
+  };
+}

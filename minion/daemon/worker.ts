@@ -1,0 +1,151 @@
+// A worker runs one job at a time. If its daemon goes away it finishes the job, with the next daemon's help if need be.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Config } from "../../shared/config/config.ts";
+import { loggerFor } from "../../shared/config/logging.ts";
+import { messageOf, UserError } from "../../shared/errors.ts";
+import type { Logger } from "../../shared/host/log.ts";
+import type { ResultMessage } from "../../shared/protocol/messages.ts";
+import { type Ask, type ParamsOf, serve } from "../../shared/protocol/methods.ts";
+import { LinkClosedError, type Peer } from "../../shared/protocol/peer.ts";
+import { connectToParent } from "../../shared/protocol/worker-pool.ts";
+import { RunningJob } from "../job.ts";
+import { linkOptions } from "../minion.options.ts";
+import { optionGroups } from "../options.generated.ts";
+import { forgetRunning, STOP_SIGNAL } from "../running.ts";
+import { loadResult, saveResult } from "./ledger.ts";
+import { ONCE_ONLY, PATIENCE_MS, type TO_DAEMON, TO_WORKER } from "./local.ts";
+import { remoteContext, type Uplink } from "./remote.ts";
+import { blackoutRefusal, lostResult, runJob } from "./run-job.ts";
+import { connectToDaemon } from "./socket.ts";
+
+/** How long a job that was told to end has to say how far it got. */
+const END_GRACE_MS = 2000;
+const FIND_DAEMON_EVERY_MS = 100;
+
+/** Gives the way to put back what a job can change of its process. */
+function rememberProcess(): () => void {
+  const environment = { ...process.env };
+  const umask = process.umask(0o022);
+  return () => {
+    process.chdir("/");
+    process.umask(umask);
+    for (const name of Object.keys(process.env)) if (!(name in environment)) delete process.env[name];
+    Object.assign(process.env, environment);
+  };
+}
+
+class Worker {
+  readonly #log: Logger;
+  readonly #reset = rememberProcess();
+  #daemon: Promise<Peer>;
+  #job?: RunningJob;
+
+  constructor(
+    private readonly config: Config,
+    private readonly parent: Peer,
+  ) {
+    this.#log = loggerFor(config);
+    this.#daemon = Promise.resolve(parent);
+    process.on(STOP_SIGNAL, () => this.#job?.stop());
+    process.on("SIGTERM", () => (this.#job ? this.#end(this.#job) : process.exit(0)));
+  }
+
+  get isBusy(): boolean {
+    return this.#job !== undefined;
+  }
+
+  cancel(jid: string, force: boolean): void {
+    if (this.#job?.jid !== jid) return;
+    if (force) this.#end(this.#job);
+    else this.#job.stop();
+  }
+
+  async run(request: ParamsOf<typeof TO_WORKER.run>): Promise<ResultMessage> {
+    const job = new RunningJob(request.jid, request.user);
+    this.#job = job;
+    try {
+      this.#reset();
+      const result = await this.#perform(job, request);
+      this.#keep(result, job.hasWorkAfterwards);
+      if (job.hasWorkAfterwards) {
+        await this.#ask("deliver", { jid: job.jid }).catch((error) => this.#log.warning(messageOf(error)));
+        await job.finish(this.#log);
+      }
+      return result;
+    } finally {
+      this.#job = undefined;
+      if (!this.parent.isOpen) setImmediate(() => process.exit(0));
+    }
+  }
+
+  async #perform(job: RunningJob, { jid, call, grains }: ParamsOf<typeof TO_WORKER.run>): Promise<ResultMessage> {
+    const uplink: Uplink = {
+      ask: (method, params) => this.#ask("master", { method, params }) as never,
+      pillar: () => this.#ask("pillar", {}),
+      refreshPillar: () => this.#ask("refreshPillar", {}),
+      refreshGrains: () => this.#ask("refreshGrains", {}),
+    };
+    const context = remoteContext(uplink, { config: this.config, log: this.#log, job, grains });
+    // The daemon has looked at the master's pillar, but never compiles a local one.
+    const isLocal = linkOptions.read(this.config).file_client === "local";
+    const refusal = isLocal && blackoutRefusal(call, [await context.pillar.current()]);
+    return refusal ? { jid, value: refusal, retcode: 1 } : runJob(context, job, call);
+  }
+
+  /** The result is saved before the job stops counting as running, so that a daemon always finds one or the other. */
+  #keep(result: ResultMessage, sync: boolean): void {
+    try {
+      saveResult(this.config, result, sync);
+    } catch (error) {
+      this.#log.error(`The result of job ${result.jid} could not be saved: ${messageOf(error)}`);
+    }
+    forgetRunning(this.config, result.jid);
+  }
+
+  #end(job: RunningJob): void {
+    job.end();
+    setTimeout(() => {
+      if (this.#job !== job) return;
+      if (!loadResult(this.config, job.jid)) this.#keep(lostResult(job.jid, "It was told to end."), false);
+      process.exit(0);
+    }, END_GRACE_MS);
+  }
+
+  readonly #ask = (async (method: string, params: { method?: string }) => {
+    for (;;) {
+      const known = this.#daemon;
+      const peer = await known;
+      const wasOpen = peer.isOpen;
+      try {
+        return await peer.request(method, params);
+      } catch (error) {
+        if (!(error instanceof LinkClosedError) || (wasOpen && ONCE_ONLY.includes(params.method ?? ""))) throw error;
+        if (this.#daemon === known) this.#daemon = this.#findDaemon();
+      }
+    }
+  }) as Ask<typeof TO_DAEMON>;
+
+  async #findDaemon(): Promise<Peer> {
+    for (let waited = 0; waited < PATIENCE_MS; waited += FIND_DAEMON_EVERY_MS) {
+      await sleep(FIND_DAEMON_EVERY_MS);
+      const peer = await connectToDaemon(this.config);
+      if (peer) return peer;
+    }
+    throw new UserError("The minion's daemon stopped while this job ran, and has not come back.");
+  }
+}
+
+export async function runWorker(): Promise<void> {
+  let worker: Worker | undefined;
+  const parent = connectToParent({
+    dispatch: serve(TO_WORKER, {
+      start: ({ config }) => {
+        worker = new Worker({ ...config, groups: optionGroups }, parent);
+      },
+      run: (request) => (worker as Worker).run(request),
+      cancel: ({ jid, force }) => worker?.cancel(jid, force),
+    }),
+  });
+  await parent.closed;
+  if (!worker?.isBusy) process.exit(0);
+}

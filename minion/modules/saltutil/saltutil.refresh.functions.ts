@@ -1,0 +1,55 @@
+import fs from "node:fs";
+import path from "node:path";
+import { ownFolder } from "../../../shared/config/config.ts";
+import { flag, number, optional } from "../../../shared/functions/args.ts";
+import { defineFunction } from "../../../shared/functions/function.ts";
+import { namesIn } from "../../grains/system.ts";
+
+export const refresh_pillar = defineFunction({
+  summary: "Compile the pillar anew and put it in force, here and in the master's cache.",
+  notes: "It has always finished when it returns, and no compiled pillar is ever reused.",
+  effect: "idempotent",
+  args: {
+    wait: optional(flag("It always waits."), true),
+    timeout: optional(number("Salt's limit on the wait. It waits for as long as the master takes.")),
+    clean_cache: optional(flag("It always compiles anew."), true),
+  },
+  async run(_, { pillar }) {
+    await pillar.refresh();
+    return true;
+  },
+});
+
+export { refresh_pillar as pillar_refresh };
+
+export const refresh_grains = defineFunction({
+  summary: "Read the grains anew, and send them to the master.",
+  effect: "idempotent",
+  args: { refresh_pillar: optional(flag("Refresh the pillar too, since it may depend on them."), true) },
+  async run(args, context) {
+    await context.refreshGrains();
+    if (args.refresh_pillar) await context.pillar.refresh();
+    return true;
+  },
+});
+
+export const refresh_modules = defineFunction({
+  summary: "Read the grains anew. Modules need no refresh: each job looks for the programs that it needs.",
+  effect: "idempotent",
+  args: { async: optional(flag("It has always finished when it returns."), true) },
+  async run(_, context) {
+    await context.refreshGrains();
+    return true;
+  },
+});
+
+export const clear_cache = defineFunction({
+  summary: "Remove the minion's cache of files, results and remembered grains.",
+  effect: "idempotent",
+  args: {},
+  run(_, { config }) {
+    const folder = ownFolder(config, "cache");
+    for (const name of namesIn(folder)) fs.rmSync(path.join(folder, name), { recursive: true, force: true });
+    return true;
+  },
+});
