@@ -1,5 +1,7 @@
-import { version } from "../package.json";
-
-export async function main(command: string, _args: string[]): Promise<void> {
-  console.log(`${command} ${version}`);
+export async function main(command: string, args: string[]): Promise<void> {
+  const [{ runProgram }, { program }] = await Promise.all([
+    import("../shared/cli/program.ts"),
+    import("./cli/commands.ts"),
+  ]);
+  await runProgram(program, command, args);
 }

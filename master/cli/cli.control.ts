@@ -1,0 +1,125 @@
+// The daemon's half of `master exec`, `master run` and `master keys`.
+import * as v from "valibot";
+import { messageOf } from "../../shared/errors.ts";
+import { assign } from "../../shared/functions/bind.ts";
+import type { Outcome } from "../../shared/functions/call.ts";
+import { describeAll } from "../../shared/functions/describe.ts";
+import type { Reply } from "../../shared/functions/fleet.ts";
+import { callSchema, dictSchema, listSchema, targetSchema } from "../../shared/protocol/methods.ts";
+import type { Incoming } from "../../shared/protocol/peer.ts";
+import type { Dict } from "../../shared/values/value.ts";
+import { defineControl } from "../control/method.ts";
+import { chooseMinions, fanOut } from "../jobs/fan-out.ts";
+import { returnOf } from "../jobs/silence.ts";
+import type { Master } from "../services.ts";
+
+const fanOutSchema = v.object({
+  calls: listSchema(callSchema),
+  target: targetSchema,
+  user: v.string(),
+  timeoutSeconds: v.optional(v.number()),
+  extra: v.optional(dictSchema),
+  subset: v.optional(v.number()),
+  batch: v.optional(v.string()),
+  batchFrom: v.optional(v.number()),
+  batchWaitSeconds: v.optional(v.number()),
+  failhard: v.optional(v.boolean()),
+});
+
+export type ExecNews =
+  | { readonly targeted: number }
+  | { readonly jid: string; readonly minions: readonly string[] }
+  | { readonly reply: Reply };
+
+function inBackground(master: Master, jid: string, work: Promise<unknown>): string {
+  work.catch((error) => master.log.warning(`The job ${jid} failed: ${messageOf(error)}`));
+  return jid;
+}
+
+export const exec = defineControl({
+  summary: "Run a command on minions to its end, and give the minions that it never reached.",
+  args: fanOutSchema,
+  async run(request, master, { signal, progress }: Incoming<ExecNews>): Promise<string[]> {
+    const chosen = await chooseMinions(master, request);
+    void progress({ targeted: chosen.minions.length + chosen.unknown.length });
+    return fanOut(master, request, chosen, {
+      signal,
+      onJob: (jid, minions) => void progress({ jid, minions }),
+      onReply: (reply) => void progress({ reply }),
+    });
+  },
+});
+
+export const start = defineControl({
+  summary: "Start a command on minions, and give its job's id, or nothing if no minion matched.",
+  args: fanOutSchema,
+  async run(request, master): Promise<string | undefined> {
+    const chosen = await chooseMinions(master, request);
+    const { calls, target, user, timeoutSeconds, extra } = request;
+    if (!calls[0] || !chosen.minions.length) return undefined;
+    if (calls.length === 1 && request.batch === undefined) {
+      const job = { call: calls[0], target, minions: chosen.minions, user, timeoutSeconds, extra };
+      return (await master.jobs.publish(job)).jid;
+    }
+    // It takes several jobs, so one job of the master's gathers their returns under one id.
+    const gather = async (): Promise<Outcome> => {
+      const replies: Reply[] = [];
+      const watcher = { signal: master.stopping, onReply: (reply: Reply) => void replies.push(reply) };
+      const untouched = await fanOut(master, request, chosen, watcher);
+      const value: Dict = new Map(replies.map((reply) => [reply.minion, returnOf(reply)]));
+      for (const id of untouched) value.set(id, "Minion did not return. [Not sent]");
+      return { value, retcode: Number(untouched.length > 0 || replies.some(({ status }) => status !== "succeeded")) };
+    };
+    const args = [target.expression, calls.map((call) => call.function).join(",")];
+    const job = { jid: master.jobs.newJid(), call: { function: "salt.execute", args, kwargs: new Map() }, user };
+    return inBackground(master, job.jid, master.jobs.record("runner", job, gather));
+  },
+});
+
+export const runner = defineControl({
+  summary: "Run a runner. With `detach`, the value is its job's id, at once.",
+  args: v.object({
+    call: callSchema,
+    user: v.string(),
+    jid: v.optional(v.string()),
+    timeoutSeconds: v.optional(v.number()),
+    detach: v.boolean(),
+  }),
+  async run(
+    { call, user, timeoutSeconds, detach, ...given },
+    master,
+    { signal, progress }: Incoming,
+  ): Promise<Outcome> {
+    const definition = await master.runners.get(call.function);
+    const takesTimeout = "timeout" in definition.args && !assign(definition, call.args, call.kwargs).has("timeout");
+    if (timeoutSeconds !== undefined && takesTimeout) call.kwargs.set("timeout", timeoutSeconds);
+    const jid = given.jid ?? master.jobs.newJid();
+    if (!detach) return master.runner(call, { user, jid, signal, progress });
+    return { value: inBackground(master, jid, master.runner(call, { user, jid })), retcode: 0 };
+  },
+});
+
+export const docs = defineControl({
+  summary: "The documentation of the runners that a name, a module's name or a glob picks.",
+  args: v.object({ match: v.optional(v.string()) }),
+  run: ({ match }, { runners }) => describeAll(runners, [match ?? ""]),
+});
+
+export const keys = defineControl({
+  summary: "Every minion's key, and the master's fingerprint.",
+  args: v.object({}),
+  run: async (_, master) => ({ keys: await master.keys.list(), fingerprint: master.fingerprint }),
+});
+
+export const changeKeys = defineControl({
+  summary: "Accept, reject or delete the very keys that the operator was shown, and give those that changed.",
+  args: v.object({
+    action: v.picklist(["accept", "reject", "delete"]),
+    keys: listSchema(v.object({ id: v.string(), publicKey: v.string() })),
+  }),
+  async run({ action, keys: shown }, master) {
+    const wanted = new Set(shown.map(({ id, publicKey }) => `${publicKey} ${id}`));
+    const all = await master.keys.list();
+    return master.keys[action](all.filter(({ id, publicKey }) => wanted.has(`${publicKey} ${id}`)));
+  },
+});

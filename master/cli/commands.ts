@@ -1,0 +1,15 @@
+import { minionOptionGroups } from "../../minion/entry.ts";
+import type { Program } from "../../shared/cli/command.ts";
+import { optionGroups } from "../options.generated.ts";
+import { cpCommand } from "./cp.command.ts";
+import { execCommand } from "./exec.command.ts";
+import { keyCommands } from "./keys.command.ts";
+import { runCommand } from "./run.command.ts";
+
+export const program: Program = {
+  role: "master",
+  summary: "Saltern's master. It keeps the fleet's keys, files and pillar, and runs jobs and orchestrations.",
+  commands: [...keyCommands, execCommand, runCommand, cpCommand],
+  families: { keys: "List, accept, reject and delete minions' keys" },
+  groups: [...optionGroups, ...minionOptionGroups],
+};

@@ -1,0 +1,74 @@
+// Flags that several of the master's commands take.
+import fs from "node:fs";
+import { ExitError, type Flags, refused, repeated, toggle, USAGE, valued } from "../../shared/cli/command.ts";
+import { kind, number, readAs } from "../../shared/functions/args.ts";
+import type { Target } from "../../shared/functions/fleet.ts";
+
+export const seconds = kind("a number of seconds", (value) => {
+  const found = readAs(number(), value);
+  return found !== undefined && found >= 0 ? found : undefined;
+});
+
+export const TIMEOUT_FLAG = valued(
+  "-t, --timeout <seconds>",
+  "How long to wait for a minion that is away; one that is working is always waited for",
+  seconds(),
+);
+
+export const TARGET_FLAGS = {
+  pcre: toggle("-E, --pcre", "The target is a regular expression over ids"),
+  list: toggle("-L, --list", "The target is a list of ids: web1,web2"),
+  grain: toggle("-G, --grain", "The target is a grain and a glob: os:Deb*"),
+  grain_pcre: toggle("-P, --grain-pcre", "The target is a grain and a regular expression"),
+  pillar: toggle("-I, --pillar", "The target is a pillar key and a glob"),
+  pillar_pcre: toggle("-J, --pillar-pcre", "The target is a pillar key and a regular expression"),
+  ipcidr: toggle("-S, --ipcidr", "The target is an address or a subnet"),
+  nodegroup: toggle("-N, --nodegroup", "The target is a nodegroup"),
+  compound: toggle("-C, --compound", "The target is a compound expression: 'G@os:Debian and not web*'"),
+  delimiter: valued("--delimiter <character>", "What parts the levels of a grain or pillar target (default ':')"),
+  range: refused("-R, --range", "There are no range servers. Use a nodegroup, or a list."),
+};
+
+const TYPES = [
+  "pcre",
+  "list",
+  "grain",
+  "grain_pcre",
+  "pillar",
+  "pillar_pcre",
+  "ipcidr",
+  "nodegroup",
+  "compound",
+] as const;
+const LETTERS: Readonly<Record<string, string>> = { grain: "G", grain_pcre: "P", pillar: "I", pillar_pcre: "J" };
+
+export function readTarget(word: string, flags: Flags<typeof TARGET_FLAGS>): Target {
+  const [type = "glob", other] = TYPES.filter((name) => flags[name]);
+  if (other) throw new ExitError(`A target is of one kind, not both ${type} and ${other}. Join kinds with -C.`, USAGE);
+  const { delimiter = ":" } = flags;
+  if (delimiter === ":") return { type, expression: type === "list" ? word.split(/[\s,]+/).filter(Boolean) : word };
+  if (!LETTERS[type] || delimiter.length !== 1) {
+    throw new ExitError("--delimiter takes one character, and goes with -G, -P, -I or -J.", USAGE);
+  }
+  return { type: "compound", expression: [`${LETTERS[type]}${delimiter}@${word}`] };
+}
+
+export const ARGUMENT_FLAGS = {
+  argsStdin: toggle("--args-stdin", "Read more arguments from standard input, one a line"),
+  noParse: repeated("--no-parse <names>", "Keep the values of these keyword arguments as text"),
+};
+
+/** The words after a function's name, and the keywords among them that stay text. */
+export function argumentWords(words: readonly string[], flags: Flags<typeof ARGUMENT_FLAGS>): [string[], string[]] {
+  const piped = flags.argsStdin ? fs.readFileSync(0, "utf8").split(/\r?\n/).filter(Boolean) : [];
+  return [[...words, ...piped], flags.noParse.flatMap((names) => names.split(",").map((name) => name.trim()))];
+}
+
+const NO_LOGIN = "The command line is for the master's own user, and takes no login.";
+
+export const LOGIN_FLAGS = {
+  auth: refused("-a, --auth, --eauth, --external-auth <backend>", NO_LOGIN),
+  makeToken: refused("-T, --make-token", NO_LOGIN),
+  username: refused("--username <name>", NO_LOGIN),
+  password: refused("--password <password>", NO_LOGIN),
+};
