@@ -35,7 +35,6 @@ const CONSEQUENTIAL: readonly [names: string, consequence: string, harmless?: re
   ["file_ignore_regex file_ignore_glob", "These files are served."],
   ["lock_saltenv", "A call can still name another environment."],
   ["backup_mode", "Give `backup` to each state that needs one."],
-  ["disabled_requisites global_state_conditions", "States run as they are written."],
   ["snapper_states", "No snapshot is taken."],
   ["proxy_host", "HTTP requests go straight to their server."],
   ["fips_mode", "Use a Node that is built for FIPS."],

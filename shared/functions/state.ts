@@ -19,6 +19,8 @@ export interface Declared {
   readonly written: Dict;
   /** The states that it requires, by `require` or by their `require_in`. */
   required?(): readonly Declared[];
+  /** In `onWatch`: the states that it watches and that changed. */
+  readonly triggers?: readonly Declared[];
 }
 
 export type StateContext = Context & { readonly state: Declared };

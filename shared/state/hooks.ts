@@ -31,6 +31,8 @@ export interface RunOptions {
   readonly events?: boolean;
   /** Run only the states of this id, and what they need. */
   readonly only?: string;
+  /** For `state.single`: there is no tree, so requisites have nothing to name. */
+  readonly alone?: boolean;
   readonly observer?: Observer;
   /** Slot kinds besides `salt`. */
   readonly slots?: Readonly<Record<string, SlotResolver>>;

@@ -10,6 +10,9 @@ export type Low = Dict;
 /** The key of where a state was written: `{file, line, arguments: {NAME: {file, line}}}`. */
 export const PLACE = "__place__";
 
+/** The `fun` of a declaration that names none. */
+export const NO_FUNCTION = "__call__";
+
 export const field = (low: Low, key: string): string => str(low.get(key) ?? null);
 
 export const tagOf = (low: Low): string =>

@@ -1,0 +1,51 @@
+// The newer style of `module.run`: each function is a key, with a list of its arguments.
+import { ArgumentError, messageOf, UserError } from "../../../shared/errors.ts";
+import { call } from "../../../shared/functions/call.ts";
+import { type ApplyContext, change, failed, type Plan, type Report, type StateContext } from "../../../shared/functions/state.ts";
+import { str } from "../../../shared/values/repr.ts";
+import { asList, type Dict, isDict, type Value } from "../../../shared/values/value.ts";
+
+/** One function can be listed twice, as `name:first` and `name:second`. */
+const functionOf = (key: string): string => key.split(":")[0] ?? "";
+
+export const hasBadStatus = (value: Value): boolean => value === false || (isDict(value) && (value.get("retcode") ?? 0) !== 0);
+
+function describe(value: Value): string {
+  if (!isDict(value)) return str(value);
+  return str(value.get("comment") ?? (hasBadStatus(value) ? value : "Success"));
+}
+
+async function callAll(calls: ReadonlyMap<string, Value>, context: ApplyContext): Promise<Report> {
+  const changes: Dict = new Map();
+  const [failures, successes]: [string[], string[]] = [[], []];
+  for (const [key, written] of calls) {
+    const args = asList(written).filter((item) => !isDict(item));
+    const kwargs: Dict = new Map(asList(written).flatMap((item) => (isDict(item) ? [...item] : [])));
+    try {
+      const value = await call(context, functionOf(key), args, kwargs);
+      if (hasBadStatus(value)) failures.push(`'${key}' failed: ${describe(value)}`);
+      else {
+        changes.set(key, value);
+        successes.push(`${key}: ${describe(value)}`);
+      }
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      failures.push(`'${key}' failed: ${error.message}`);
+      // As in Salt, a call with the wrong arguments does not keep the next from being made.
+      if (!(error instanceof ArgumentError)) break;
+    }
+  }
+  return { result: !failures.length, changes, comment: [...failures, ...successes].join(", ") };
+}
+
+export async function planListed(written: Dict, { functions }: StateContext): Promise<Plan> {
+  const keys = [...written.keys()].map(str);
+  const extra = { name: keys };
+  const problems = keys.filter((key) => !key.includes(".")).map((key) => `'${key}' is no function: list it under one.`);
+  for (const key of keys.filter((one) => one.includes("."))) {
+    await functions.get(functionOf(key)).catch((error: unknown) => problems.push(messageOf(error)));
+  }
+  if (problems.length) return { ...failed(problems.join("\n")), extra };
+  const calls = new Map([...written].map(([key, value]) => [str(key), value]));
+  return { ...change({}, (context) => callAll(calls, context), `Would call ${keys.join(", ")}.`), extra };
+}
