@@ -36,12 +36,17 @@ export async function announce(
   const name = typeof asked === "string" ? asked : str(result.get("name") ?? "");
   const [tag, data] = truthy(asked)
     ? [`salt/state_result/${jid}/${context.config.id}/${name}`, { ret: result, jid }]
-    : [`salt/job/${jid}/prog/${context.config.id}/${str(result.get("__run_num__") ?? 0)}`, { ret: result, len: length, jid }];
+    : [
+        `salt/job/${jid}/prog/${context.config.id}/${str(result.get("__run_num__") ?? 0)}`,
+        { ret: result, len: length, jid },
+      ];
   const fire = async (): Promise<boolean> => {
     await context.fireEvent(tag, data).catch((error: unknown) => {
       context.log.warning(`The event ${tag} was not sent: ${messageOf(error)}`);
     });
     return hasFailed(result);
   };
-  await journalOf(context).scope(state.tag).step("event", fire, { idempotent: true, again: (failed) => failed });
+  await journalOf(context)
+    .scope(state.tag)
+    .step("event", fire, { idempotent: true, again: (failed) => failed });
 }

@@ -46,18 +46,30 @@ function describeUnknown(node: Node, definition: StateDefinition, argument: stri
 }
 
 /** Binds arguments whose slots are resolved, or that have none. */
-export function bindArguments(node: Node, definition: StateDefinition, written: Dict): Binding & { refusals: string[] } {
+export function bindArguments(
+  node: Node,
+  definition: StateDefinition,
+  written: Dict,
+): Binding & { refusals: string[] } {
   const { bound, problems } = tryBind(definition, [], written);
   const [faults, warnings, refusals]: [string[], string[], string[]] = [[], [], []];
   const hasCommands = node.low.has("onlyif") || node.low.has("unless");
   for (const problem of problems) {
     const { kind, argument } = problem;
-    if (kind !== "unknown") (kind === "missing" && !written.has(argument) ? refusals : faults).push(describe(node, problem));
+    if (kind !== "unknown")
+      (kind === "missing" && !written.has(argument) ? refusals : faults).push(describe(node, problem));
     else if (hasCommands && GUARD_SETTINGS.includes(argument)) continue;
     else if (refusesUnknownArguments(node.state.function)) refusals.push(describeUnknown(node, definition, argument));
     else warnings.push(`${describeUnknown(node, definition, argument)} It was left out.`);
   }
-  return { definition, written, bound, faults, warnings: [...warnings, ...strayRequisites(node, bound, definition)], refusals };
+  return {
+    definition,
+    written,
+    bound,
+    faults,
+    warnings: [...warnings, ...strayRequisites(node, bound, definition)],
+    refusals,
+  };
 }
 
 /** A definition that takes any keyword would swallow a misspelt requisite. */
@@ -65,7 +77,8 @@ function strayRequisites({ low }: Node, bound: Bound<ArgTable>, { args }: StateD
   const extra = Object.keys(args).find((name) => args[name]?.role === "keywords");
   const keys = extra === undefined ? [] : [...(bound[extra] as Dict).keys()].map(str);
   return keys.flatMap((key) => {
-    const guess = key.length > 5 ? nearest(key, ["require", "require_in", "watch_in", "onchanges", "onchanges_in"]) : "";
+    const guess =
+      key.length > 5 ? nearest(key, ["require", "require_in", "watch_in", "onchanges", "onchanges_in"]) : "";
     return guess ? [about(low, key, `'${key}' is not a requisite. Did you mean '${guess}'?`)] : [];
   });
 }
@@ -75,7 +88,9 @@ export async function prepare(node: Node, { states }: Context): Promise<Binding 
   const { low, state, module } = node;
   const name = low.get("name") ?? null;
   if (low.get("fun") === NO_FUNCTION) {
-    const advice = ENGINE_ARGUMENTS.has(module) ? `List '- ${module}:' among a state's arguments.` : `Write '${module}.FUNCTION:'.`;
+    const advice = ENGINE_ARGUMENTS.has(module)
+      ? `List '- ${module}:' among a state's arguments.`
+      : `Write '${module}.FUNCTION:'.`;
     return [about(low, undefined, `'${module}' under the ID '${state.id}' names no function. ${advice}`)];
   }
   if (name !== null && typeof name !== "string") {

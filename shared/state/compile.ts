@@ -3,7 +3,7 @@ import type { Config } from "../config/config.ts";
 import type { Context } from "../functions/context.ts";
 import type { Dict, Value } from "../values/value.ts";
 import { applyExclusions, applyExtensions } from "./extend.ts";
-import { declarationsOf, type High, shownHigh } from "./high.ts";
+import { addDeclarations, declarationsOf, emptyHigh, type High, shownHigh } from "./high.ts";
 import { type Low, NO_FUNCTION } from "./low.ts";
 import { lower } from "./lower.ts";
 import { mirrorRequisites } from "./mirror.ts";
@@ -53,6 +53,14 @@ export function compileHigh(config: Config, high: High, exclude: readonly Value[
   mirrorRequisites(high, stateOptions.read(config).disabled_requisites);
   applyExclusions(high);
   return { states: high.errors.length ? [] : lower(high), errors: high.errors };
+}
+
+/** Compiles IDs and their states that are given as data. */
+export function compileData(config: Config, data: Dict): Compiled {
+  const high = emptyHigh();
+  if (data.has("include")) high.errors.push("States that are given as data cannot have an 'include'.");
+  addDeclarations(high, data, {});
+  return compileHigh(config, high);
 }
 
 /** Renders SLS files with the context's pillar, and compiles them for `runStates`. */

@@ -72,10 +72,14 @@ class Executor {
   /** The result is a copy, so that adding to it leaves the journal's alone. */
   async #once(hook: Attempt["hook"]): Promise<Result> {
     const { node, binding, options, triggers } = this.execution;
-    const state: Declared = hook === "plan" ? node.state : { ...node.state, triggers: triggers.map((one) => one.state) };
+    const state: Declared =
+      hook === "plan" ? node.state : { ...node.state, triggers: triggers.map((one) => one.state) };
     const context = { ...this.context, state, saltenv: environmentOf(node, this.context) };
     const work = async (journal: Journal): Promise<Result> =>
-      resultOf(node, await attemptState({ ...this.execution, hook }, context.journal ? { ...context, journal } : context));
+      resultOf(
+        node,
+        await attemptState({ ...this.execution, hook }, context.journal ? { ...context, journal } : context),
+      );
     const idempotent = options.test || binding.definition.idempotent;
     return new Map(await this.journal.step(`attempt ${++this.#attempts}`, work, { idempotent, again: hasFailed }));
   }
@@ -84,11 +88,17 @@ class Executor {
 const answersFailure = ({ needs }: Node): boolean => [...needs.keys()].some((kind) => kind.startsWith("onfail"));
 
 /** `step` tells a state's real run from the prediction that a `prereq` asks of it. */
-export async function execute(step: "state" | "prediction", execution: Execution, context: WritingContext): Promise<Executed> {
+export async function execute(
+  step: "state" | "prediction",
+  execution: Execution,
+  context: WritingContext,
+): Promise<Executed> {
   const { node } = execution;
   const again = ({ result }: Executed): boolean => hasFailed(result) || answersFailure(node);
   const work = (journal: Journal): Promise<Executed> => new Executor(execution, context, journal).run();
-  const done = await journalOf(context).scope(node.state.tag).step(step, work, { idempotent: true, lasting: true, again });
+  const done = await journalOf(context)
+    .scope(node.state.tag)
+    .step(step, work, { idempotent: true, lasting: true, again });
   return { ...done, result: new Map(done.result) };
 }
 

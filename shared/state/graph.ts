@@ -29,7 +29,10 @@ const FORGIVING = "use use_in require_in watch_in onchanges_in onfail_in prereq_
 const MOST_GUESSES = 50;
 
 export function createNode(low: Low, position: number): Node {
-  return { state: declared(low), low, module: field(low, "state"), position, needs: new Map(), missing: [], warnings: [] };
+  const needs: Node["needs"] = new Map();
+  const required = (): Declared[] => (needs.get("require") ?? []).map(({ state }) => state);
+  const state = { ...declared(low), required };
+  return { state, low, module: field(low, "state"), position, needs, missing: [], warnings: [] };
 }
 
 /** `file: x`, `sls: x`, `id: x` or a bare id, as its kind and pattern. */
@@ -78,7 +81,9 @@ export class Graph {
     if (known) return known;
     const index = kind === "sls" ? this.#bySls : this.#byName;
     // A name with brackets, as commands often have, is no glob of itself.
-    const names = isGlob(pattern) ? [...index.keys()].filter((name) => name === pattern || fnmatch(name, pattern)) : [pattern];
+    const names = isGlob(pattern)
+      ? [...index.keys()].filter((name) => name === pattern || fnmatch(name, pattern))
+      : [pattern];
     const found = [...new Set(names.flatMap((name) => index.get(name) ?? []))]
       .filter((node) => kind === "sls" || kind === "id" || node.module === kind)
       .sort((a, b) => a.position - b.position);
@@ -107,7 +112,8 @@ export class Graph {
     for (const { kind, pattern } of asList(node.low.get(key)).flatMap((target) => readTarget(target) ?? [])) {
       // A target with a module was checked by the compiler, and may have been excluded since.
       const isUnchecked = kind === "id" || kind === "sls" || key.startsWith("use");
-      if (isUnchecked && !this.find(kind, pattern).length) node.warnings.push(this.describeMissing(node, key, kind, pattern));
+      if (isUnchecked && !this.find(kind, pattern).length)
+        node.warnings.push(this.describeMissing(node, key, kind, pattern));
     }
   }
 }

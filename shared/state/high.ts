@@ -109,7 +109,9 @@ function addId(high: High, id: Value, body: Dict): void {
     high.ids.set(id, body);
     return;
   }
-  const [first, second] = [other, body].map((one) => `${str(one.get("__env__") ?? "")}:${str(one.get("__sls__") ?? "")}`);
+  const [first, second] = [other, body].map(
+    (one) => `${str(one.get("__env__") ?? "")}:${str(one.get("__sls__") ?? "")}`,
+  );
   const line = writtenAt.get(other)?.line;
   const where = `in SLS '${first}'${line ? ` (line ${line})` : ""} and in SLS '${second}'`;
   complain(high, `The ID '${str(id)}' is declared ${where}. Rename one, or use 'extend'.`, writtenAt.get(body));
@@ -121,7 +123,8 @@ export function addDeclarations(high: High, data: Dict, origin: Origin): Dict[] 
   for (const [id, written] of data) {
     const place = origin.places?.of(data, id) ?? origin.place;
     if (id === "extend") readExtensions(high, written, place, origin);
-    else if (id === "__extend__" && isList(written)) for (const one of written) readExtensions(high, one, place, origin);
+    else if (id === "__extend__" && isList(written))
+      for (const one of written) readExtensions(high, one, place, origin);
     else if (id === "exclude" || id === "__exclude__") {
       if (isList(written)) high.exclusions.push(...written);
       else complain(high, "'exclude' must be a list of 'sls: NAME' and 'id: ID'.", place);

@@ -15,7 +15,11 @@ function listenerFor(node: Node): Node {
   return { ...listener, state: { ...listener.state, function: node.state.function } };
 }
 
-export function findListeners(graph: Graph, results: ReadonlyMap<Value, Dict>, warn: (message: string) => void): Listeners {
+export function findListeners(
+  graph: Graph,
+  results: ReadonlyMap<Value, Dict>,
+  warn: (message: string) => void,
+): Listeners {
   const woken = new Set<Node>();
   const errors = new Map<string, Result>();
   const changed = ({ state }: Node): boolean => hasChanges(results.get(state.tag) ?? new Map());
@@ -33,7 +37,8 @@ export function findListeners(graph: Graph, results: ReadonlyMap<Value, Dict>, w
       });
   for (const node of graph.nodes) {
     if (node.low.has("listen") && targetsOf(node, "listen").some(changed)) woken.add(node);
-    if (node.low.has("listen_in") && changed(node)) for (const target of targetsOf(node, "listen_in")) woken.add(target);
+    if (node.low.has("listen_in") && changed(node))
+      for (const target of targetsOf(node, "listen_in")) woken.add(target);
   }
   return { nodes: [...woken].map(listenerFor), errors };
 }

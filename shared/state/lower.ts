@@ -7,7 +7,8 @@ import { field, type Low, PLACE } from "./low.ts";
 /** How far behind every numbered state `order: last` lies. Negative orders count back from there. */
 const LAST = 1_000_000;
 
-const storedPlace = ({ file, line }: Place): Dict => new Map<Value, Value>().set("file", file).set("line", line ?? null);
+const storedPlace = ({ file, line }: Place): Dict =>
+  new Map<Value, Value>().set("file", file).set("line", line ?? null);
 
 function placesOf(list: Value[]): Dict | undefined {
   const own = writtenAt.get(list);

@@ -79,7 +79,8 @@ export function mirrorRequisites(high: High, disabled: readonly string[]): void 
         if (!isDict(item) || typeof key !== "string" || !REWRITING.has(key) || disabled.includes(key)) continue;
         const place = writtenAt.get(item);
         for (const found of targetsIn(written).map((target) => resolve(declarations, key, target))) {
-          if (typeof found === "string") complain(high, `'${key}' of the ID '${str(id)}'${inSls(body)} ${found}`, place);
+          if (typeof found === "string")
+            complain(high, `'${key}' of the ID '${str(id)}'${inSls(body)} ${found}`, place);
           else for (const target of found) rewrite(edits, key, own, target, place);
         }
       }

@@ -22,7 +22,8 @@ export function resultOf({ low }: Node, report: Report): Result {
     .set("changes", isDict(changes) ? changes : new Map([["ret", changes]]))
     .set("result", report.result === undefined ? true : report.result)
     .set("comment", report.comment ?? "");
-  for (const [key, value] of Object.entries(report.extra ?? {})) if (value !== undefined) result.set(key, toValue(value));
+  for (const [key, value] of Object.entries(report.extra ?? {}))
+    if (value !== undefined) result.set(key, toValue(value));
   return addWarnings(result, report.warnings ?? []);
 }
 

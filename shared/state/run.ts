@@ -36,7 +36,8 @@ function hasUnansweredFailure(graph: Graph, ledger: Ledger): boolean {
   const answered = new Map<unknown, boolean>();
   for (const handler of graph.nodes.filter(({ low }) => low.get("onfail_stop") === false)) {
     const isDone = ledger.resultOf(handler)?.get("result") === true;
-    for (const { state } of handler.needs.get("onfail") ?? []) answered.set(state.tag, isDone && answered.get(state.tag) !== false);
+    for (const { state } of handler.needs.get("onfail") ?? [])
+      answered.set(state.tag, isDone && answered.get(state.tag) !== false);
   }
   return [...ledger.results].some(([tag, result]) => hasFailed(result) && !answered.get(tag));
 }
@@ -52,7 +53,11 @@ async function runListeners(graph: Graph, walk: Walk, ledger: Ledger, { log }: W
 }
 
 /** Runs compiled states with the context's `states`, through its `journal` if it has one. */
-export async function runStates(context: WritingContext, states: readonly Low[], options: RunOptions = {}): Promise<RunOutcome> {
+export async function runStates(
+  context: WritingContext,
+  states: readonly Low[],
+  options: RunOptions = {},
+): Promise<RunOutcome> {
   const ledger = new Ledger(context, options, states.length);
   const ignored = options.alone ? [...REQUISITES, ...REWRITING] : stateOptions.read(context.config).disabled_requisites;
   const graph = new Graph(options.alone ? states : withoutDisabled(states, context, ledger), ignored);

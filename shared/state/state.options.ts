@@ -16,7 +16,10 @@ export const stateOptions = new OptionGroup("State runs", ["master", "minion"], 
     either(integer(), flag(), "Let a state run wait for others: always, or while fewer than this many are ahead."),
     false,
   ),
-  state_data: optional(oneOf(["full", "terse"], "`terse` leaves states that had nothing to do out of results."), "full"),
+  state_data: optional(
+    oneOf(["full", "terse"], "`terse` leaves states that had nothing to do out of results."),
+    "full",
+  ),
   disabled_requisites: optional(listOf(text(), "Requisites that have no effect, such as `require_in`."), []),
   global_state_conditions: optional(
     mapOf(listOf(text()), "For `*`, a module or a state function: compound targets, of which one must match."),

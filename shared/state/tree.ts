@@ -55,8 +55,10 @@ export class Tree {
     const bodies = addDeclarations(this.high, data, { sls: file.sls, saltenv, place, places });
     const includes = data.has("include") ? data.get("include") : [];
     if (isList(includes)) {
-      for (const [index, item] of includes.entries()) await this.#include(item, file, places.of(includes, index) ?? place);
-    } else complain(this.high, `'include' in SLS '${sls}' must be a list of names.`, places.of(data, "include") ?? place);
+      for (const [index, item] of includes.entries())
+        await this.#include(item, file, places.of(includes, index) ?? place);
+    } else
+      complain(this.high, `'include' in SLS '${sls}' must be a list of names.`, places.of(data, "include") ?? place);
     // A file's own states are numbered after all that it includes.
     if (stateOptions.read(this.context.config).state_auto_order) for (const body of bodies) this.#number(body);
   }

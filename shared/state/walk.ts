@@ -46,10 +46,12 @@ export class Walk {
     if (this.ledger.hasStarted(node) || this.#isOver(node)) return undefined;
     const earlier = this.#waiting.has(node) ? node : this.#blockedBy.get(node);
     if (earlier && (this.#waiting.get(earlier) ?? floor) < floor) return earlier;
-    if (node.missing.length) return void (await this.#settle(node, { result: false, comment: node.missing.join("\n") }));
+    if (node.missing.length)
+      return void (await this.#settle(node, { result: false, comment: node.missing.join("\n") }));
     this.#waiting.set(node, this.#waiting.size);
     const obstacle = await this.#visitNeeds(node, floor);
-    const cycle = obstacle && (this.#waiting.get(obstacle) ?? 0) >= floor ? this.#describeCycle(node, obstacle) : undefined;
+    const cycle =
+      obstacle && (this.#waiting.get(obstacle) ?? 0) >= floor ? this.#describeCycle(node, obstacle) : undefined;
     this.#waiting.delete(node);
     if (cycle) return void (await this.#settle(node, { result: false, comment: cycle }));
     if (obstacle) this.#blockedBy.set(node, obstacle);
@@ -77,7 +79,8 @@ export class Walk {
     for (const [requisite, targets] of node.needs) {
       for (const target of targets) {
         if (requisite === "prereq") await this.#predict(target);
-        const obstacle = requisite === "prereq" ? undefined : this.#waiting.has(target) ? target : await this.visit(target, floor);
+        const obstacle =
+          requisite === "prereq" ? undefined : this.#waiting.has(target) ? target : await this.visit(target, floor);
         if (obstacle) return obstacle;
       }
     }
@@ -119,7 +122,10 @@ export class Walk {
   }
 
   #standing(node: Node, requisite: string): Standing {
-    const [actual, predicted] = [requisite === "prereq" ? undefined : this.ledger.resultOf(node), this.#predictions.get(node)];
+    const [actual, predicted] = [
+      requisite === "prereq" ? undefined : this.ledger.resultOf(node),
+      this.#predictions.get(node),
+    ];
     const result = actual ?? predicted;
     // Only the states of a cycle of prereqs have neither.
     if (!result) return { node, result: false, changed: false, ran: false };
@@ -134,7 +140,9 @@ export class Walk {
 
   #judge(node: Node, purpose: "run" | "prediction"): Verdict {
     const needs = [...node.needs].filter(([requisite]) => purpose === "run" || requisite !== "prerequired");
-    return judge(new Map(needs.map(([kind, targets]) => [kind, targets.map((target) => this.#standing(target, kind))])));
+    return judge(
+      new Map(needs.map(([kind, targets]) => [kind, targets.map((target) => this.#standing(target, kind))])),
+    );
   }
 
   #explain(node: Node, verdict: Exclude<Verdict, { kind: "run" }>): Report {
@@ -149,7 +157,9 @@ export class Walk {
   }
 
   #isFree(node: Node): boolean {
-    const isReady = [...node.needs.values()].every((targets) => targets.every((target) => this.ledger.resultOf(target)));
+    const isReady = [...node.needs.values()].every((targets) =>
+      targets.every((target) => this.ledger.resultOf(target)),
+    );
     if (!isReady || node.missing.length || this.ledger.hasStarted(node)) return false;
     return (this.options.only ?? node.state.id) === node.state.id && this.#judge(node, "run").kind === "run";
   }
@@ -167,14 +177,16 @@ export class Walk {
   async #start(node: Node, hook: "plan" | "onWatch", triggers: readonly Node[]): Promise<void> {
     const { context, ledger, options } = this;
     const binding = await prepare(node, context);
-    if (Array.isArray(binding)) return ledger.settle(node, resultOf(node, { result: false, comment: binding.join("\n") }));
+    if (Array.isArray(binding))
+      return ledger.settle(node, resultOf(node, { result: false, comment: binding.join("\n") }));
     // The umask belongs to the whole process, so a state that changes it runs alone.
     const isAlone = processUmask(node, binding, context.config.role) !== undefined;
     if (isAlone) await ledger.join();
     await options.observer?.started?.(node.state);
     const companions = () => this.#aggregator.companionsOf(node);
     const execution = { node, binding, hook, options, results: ledger.results, triggers, companions };
-    if (isAlone || !truthy(node.low.get("parallel"))) return ledger.finish(node, await execute("state", execution, context));
+    if (isAlone || !truthy(node.low.get("parallel")))
+      return ledger.finish(node, await execute("state", execution, context));
     // Its guards are still tried in order.
     await new Promise<void>((onAdmitted) => {
       ledger.detach(node, execute("state", { ...execution, onAdmitted }, context).finally(onAdmitted));

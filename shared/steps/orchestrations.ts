@@ -57,9 +57,11 @@ async function runHigh(
   args: Orchestration & { queue: boolean },
   high: Dict,
 ): Promise<WithStatus> {
-  const [engine, { compileHigh }] = await Promise.all([import("./orchestrate.ts"), import("../state/compile.ts")]);
+  const [engine, { compileData }] = await Promise.all([import("./orchestrate.ts"), import("../state/compile.ts")]);
   const request = { ...args, lock: args.lock ?? (args.queue ? "queue" : undefined) };
-  const { results, failed } = await engine.orchestrate(context, request, (rendering) => compileHigh(rendering, high));
+  const { results, failed } = await engine.orchestrate(context, request, (rendering) =>
+    compileData(rendering.config, high),
+  );
   return withStatus(new Map([[context.config.id, results]]), Number(failed));
 }
 

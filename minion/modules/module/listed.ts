@@ -1,14 +1,22 @@
 // The newer style of `module.run`: each function is a key, with a list of its arguments.
 import { ArgumentError, messageOf, UserError } from "../../../shared/errors.ts";
 import { call } from "../../../shared/functions/call.ts";
-import { type ApplyContext, change, failed, type Plan, type Report, type StateContext } from "../../../shared/functions/state.ts";
+import {
+  type ApplyContext,
+  change,
+  failed,
+  type Plan,
+  type Report,
+  type StateContext,
+} from "../../../shared/functions/state.ts";
 import { str } from "../../../shared/values/repr.ts";
 import { asList, type Dict, isDict, type Value } from "../../../shared/values/value.ts";
 
 /** One function can be listed twice, as `name:first` and `name:second`. */
 const functionOf = (key: string): string => key.split(":")[0] ?? "";
 
-export const hasBadStatus = (value: Value): boolean => value === false || (isDict(value) && (value.get("retcode") ?? 0) !== 0);
+export const hasBadStatus = (value: Value): boolean =>
+  value === false || (isDict(value) && (value.get("retcode") ?? 0) !== 0);
 
 function describe(value: Value): string {
   if (!isDict(value)) return str(value);

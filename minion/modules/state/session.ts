@@ -1,7 +1,21 @@
 // What the `state.*` functions share: their arguments, their turn, the context of the run, and the exit status.
 import type { Config } from "../../../shared/config/config.ts";
 import { UserError } from "../../../shared/errors.ts";
-import { anyValue, type Bound, dict, either, flag, integer, kind, optional, readAs, secret, text, unsupported, words } from "../../../shared/functions/args.ts";
+import {
+  anyValue,
+  type Bound,
+  dict,
+  either,
+  flag,
+  integer,
+  kind,
+  optional,
+  readAs,
+  secret,
+  text,
+  unsupported,
+  words,
+} from "../../../shared/functions/args.ts";
 import { call } from "../../../shared/functions/call.ts";
 import type { WritingContext } from "../../../shared/functions/context.ts";
 import { type WithStatus, withStatus } from "../../../shared/functions/function.ts";
@@ -20,7 +34,9 @@ const PILLAR_FAILURE = 5;
 
 export const slsNames = words("SLS names or globs: a list, or text with commas.");
 
-export const test = optional(flag("A dry run: report what would change, and change nothing. Default: the option `test`."));
+export const test = optional(
+  flag("A dry run: report what would change, and change nothing. Default: the option `test`."),
+);
 
 export const queue = optional(
   either(integer(), flag(), "Wait for other state runs: always, or while fewer than this many are ahead."),
@@ -77,11 +93,16 @@ async function contextFor(args: Rendering, outer: WritingContext): Promise<Writi
     throw new UserError(`The option lock_saltenv forbids the environment '${args.saltenv}'.`);
   }
   const { saltenv } = args;
-  const pillarenv = args.pillarenv ?? (truthy(outer.config.written.get("pillarenv_from_saltenv")) ? saltenv : undefined);
+  const pillarenv =
+    args.pillarenv ?? (truthy(outer.config.written.get("pillarenv_from_saltenv")) ? saltenv : undefined);
   const context = await withPillar(outer, { saltenv, pillarenv, override: args.pillar });
   const pillarAsks = (await context.pillar.current()).get("test") === true && !args.pillar?.has("test");
   const test = args.test ?? (options.test || pillarAsks || outer.grains.get("test") === true);
-  return { ...context, saltenv: saltenv ?? outer.saltenv, config: withOptions(outer.config, { test, saltenv, pillarenv }) };
+  return {
+    ...context,
+    saltenv: saltenv ?? outer.saltenv,
+    config: withOptions(outer.config, { test, saltenv, pillarenv }),
+  };
 }
 
 type Work = (context: WritingContext) => Promise<Answer>;
@@ -89,7 +110,9 @@ type Work = (context: WritingContext) => Promise<Answer>;
 async function withGoodPillar(args: Rendering, outer: WritingContext, work: Work): Promise<Answer> {
   const context = await contextFor(args, outer);
   const errors = args.force ? [] : asList((await context.pillar.current()).get("_errors"));
-  return errors.length ? withStatus(["Pillar failed to render with the following messages:", ...errors], PILLAR_FAILURE) : work(context);
+  return errors.length
+    ? withStatus(["Pillar failed to render with the following messages:", ...errors], PILLAR_FAILURE)
+    : work(context);
 }
 
 /** For a function that only renders. It is in no run's way, and waits for them only if it is asked to. */

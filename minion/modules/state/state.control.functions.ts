@@ -13,9 +13,13 @@ const states = words("SLS names, `NAME.*`, globs of state functions, or `highsta
 async function setAll(names: readonly string[], to: "disabled" | "enabled", context: Context): Promise<Data> {
   const before = disabledNames(context);
   const isSo = (name: string): boolean => before.includes(name) === (to === "disabled");
-  const after = to === "disabled" ? [...new Set([...before, ...names])] : before.filter((name) => !names.includes(name));
+  const after =
+    to === "disabled" ? [...new Set([...before, ...names])] : before.filter((name) => !names.includes(name));
   if (!names.every(isSo)) await call(context, "grains.setval", [DISABLED_GRAIN, after]);
-  return { res: true, msg: names.map((name) => `Info: ${name} state ${isSo(name) ? "already " : ""}${to}.`).join("\n") };
+  return {
+    res: true,
+    msg: names.map((name) => `Info: ${name} state ${isSo(name) ? "already " : ""}${to}.`).join("\n"),
+  };
 }
 
 export const disable = defineFunction({

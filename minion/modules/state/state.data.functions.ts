@@ -1,17 +1,27 @@
 // The functions that apply states given in the call, or in a file on this machine.
 import { UserError } from "../../../shared/errors.ts";
 import { dict, keywords, text } from "../../../shared/functions/args.ts";
+import { bind } from "../../../shared/functions/bind.ts";
 import type { WritingContext } from "../../../shared/functions/context.ts";
 import { defineFunction, type WithStatus, withStatus } from "../../../shared/functions/function.ts";
 import { readIfThere } from "../../../shared/host/atomic.ts";
 import { declares, prepare } from "../../../shared/state/arguments.ts";
-import { compileHigh } from "../../../shared/state/compile.ts";
+import { compileData, compileHigh } from "../../../shared/state/compile.ts";
 import { createNode } from "../../../shared/state/graph.ts";
-import { addDeclarations, emptyHigh } from "../../../shared/state/high.ts";
 import { type Low, tagOf } from "../../../shared/state/low.ts";
 import { type SlsFile, Tree } from "../../../shared/state/tree.ts";
 import { type Dict, isDict, toDict } from "../../../shared/values/value.ts";
-import { type Answer, compileFailure, queue, RENDERING, RUNNING, type Running, runCompiled, running, test } from "./session.ts";
+import {
+  type Answer,
+  compileFailure,
+  queue,
+  RENDERING,
+  RUNNING,
+  type Running,
+  runCompiled,
+  running,
+  test,
+} from "./session.ts";
 
 async function runAlone(low: Low, args: Running, context: WritingContext): Promise<WithStatus> {
   const binding = await prepare(createNode(low, 0), context);
@@ -22,7 +32,7 @@ async function runAlone(low: Low, args: Running, context: WritingContext): Promi
 /** Only these are the call's own: any other name, `force` for one, may be an argument of the state. */
 const { saltenv, pillarenv, pillar, concurrent, localconfig, pillar_enc } = RENDERING;
 const ALONE = { test, queue, saltenv, pillarenv, pillar, concurrent, localconfig, pillar_enc };
-const USUAL = { force: false, mock: false, terse: false };
+const USUAL = bind("state.single", { args: RUNNING }, [], new Map());
 
 export const single = defineFunction({
   summary: "Apply one state, given by its function and arguments.",
@@ -36,7 +46,7 @@ export const single = defineFunction({
   run(args, outer) {
     const [state = "", fun] = args.fun.split(".");
     if (!fun) throw new UserError(`'${args.fun}' is no state function. Write MODULE.FUNCTION, as in file.managed.`);
-    const settings = { ...args, ...USUAL } as Running;
+    const settings = { ...USUAL, ...args };
     return running("state.single", settings, outer, async (context) => {
       const definition = await context.states.find(args.fun);
       const shared = [...toDict({ saltenv: args.saltenv, pillarenv: args.pillarenv, pillar: args.pillar })];
@@ -66,15 +76,15 @@ export const high = defineFunction({
   output: "highstate",
   args: { data: dict("IDs and their states, as `state.show_sls` gives them."), test, queue, ...RUNNING },
   run: (args, outer) =>
-    running("state.high", args, outer, async (context) => {
-      if (args.data.has("include")) return compileFailure(["High data cannot have an 'include'. Use state.template_str."]);
-      const tree = emptyHigh();
-      addDeclarations(tree, args.data, {});
-      return runCompiled(compileHigh(context.config, tree), args, context);
-    }),
+    running("state.high", args, outer, (context) => runCompiled(compileData(context.config, args.data), args, context)),
 });
 
-const applyText = (name: string, file: Omit<SlsFile, "saltenv">, args: Running, outer: WritingContext): Promise<Answer> =>
+const applyText = (
+  name: string,
+  file: Omit<SlsFile, "saltenv">,
+  args: Running,
+  outer: WritingContext,
+): Promise<Answer> =>
   running(name, args, outer, async (context) => {
     const tree = new Tree(context);
     await tree.addFile({ ...file, saltenv: context.saltenv });

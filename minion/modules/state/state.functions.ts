@@ -9,7 +9,18 @@ import { STATE_FAILURE } from "../../../shared/state/run.ts";
 import { didYouMean } from "../../../shared/values/nearest.ts";
 import type { Value } from "../../../shared/values/value.ts";
 import { refusalsFor } from "./disabled.ts";
-import { type Answer, compileFailure, exclude, queue, RUNNING, type Running, runCompiled, running, slsNames, test } from "./session.ts";
+import {
+  type Answer,
+  compileFailure,
+  exclude,
+  queue,
+  RUNNING,
+  type Running,
+  runCompiled,
+  running,
+  slsNames,
+  test,
+} from "./session.ts";
 import { withTopMatches } from "./top-matches.ts";
 
 const whitelist = optional(words("Apply only these of the SLS names that the top file gives."));
@@ -24,9 +35,13 @@ function nothingToApply(comment: string): Answer {
 const applyTop = (name: string, args: Applying, outer: WritingContext, file?: string): Promise<Answer> =>
   running(name, args, outer, (context) =>
     withTopMatches(context, file, async (matches) => {
-      if (!matches.size) return nothingToApply(`No top file was found, or none of its targets matches ${outer.config.id}.`);
+      if (!matches.size)
+        return nothingToApply(`No top file was found, or none of its targets matches ${outer.config.id}.`);
       const isListed = (sls: string): boolean => !args.whitelist?.length || args.whitelist.includes(sls);
-      const high = await renderTree(context, new Map([...matches].map(([saltenv, all]) => [saltenv, all.filter(isListed)])));
+      const high = await renderTree(
+        context,
+        new Map([...matches].map(([saltenv, all]) => [saltenv, all.filter(isListed)])),
+      );
       const isEmpty = !high.ids.size && !high.extensions.length && !high.errors.length;
       if (isEmpty) return nothingToApply("The SLS files that the top file gives this minion hold no states.");
       return runCompiled(compileHigh(context.config, high, args.exclude), args, context);

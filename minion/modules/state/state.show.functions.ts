@@ -71,7 +71,9 @@ export const show_top = defineFunction({
   summary: "The SLS names that the top file gives this minion, by environment.",
   args: OF_TOP,
   run: (args, outer) =>
-    rendering("state.show_top", args, outer, (context) => withTopMatches(context, undefined, async (matches) => matches)),
+    rendering("state.show_top", args, outer, (context) =>
+      withTopMatches(context, undefined, async (matches) => matches),
+    ),
 });
 
 export const show_highstate = defineFunction({
@@ -90,7 +92,9 @@ export const show_lowstate = defineFunction({
   summary: "The low chunks of the highstate, in order.",
   args: OF_TOP,
   run: (args, outer) =>
-    rendering("state.show_lowstate", args, outer, (context) => showCompiledTop(context, (states) => states.map(withoutPlace))),
+    rendering("state.show_lowstate", args, outer, (context) =>
+      showCompiledTop(context, (states) => states.map(withoutPlace)),
+    ),
 });
 
 export const show_states = defineFunction({
@@ -112,7 +116,13 @@ export const show_state_usage = defineFunction({
         for (const saltenv of await stateEnvironments(context)) {
           const [all, given] = [await listSls(context.files, saltenv), new Set(matches.get(saltenv))];
           const [used, unused] = [all.filter((name) => given.has(name)), all.filter((name) => !given.has(name))];
-          usage.set(saltenv, { used, unused, count_all: all.length, count_used: used.length, count_unused: unused.length });
+          usage.set(saltenv, {
+            used,
+            unused,
+            count_all: all.length,
+            count_used: used.length,
+            count_unused: unused.length,
+          });
         }
         return usage;
       }),

@@ -108,7 +108,13 @@ export async function inTurn<T>(
   const held = turnsHeld(context);
   if (held.count) return work();
   const [folder, { pid }] = [folderOf(context), process];
-  const holder = { function: name, jid: context.job.jid, pid, birth: birthOf(pid) ?? "", started: new Date().toISOString() };
+  const holder = {
+    function: name,
+    jid: context.job.jid,
+    pid,
+    birth: birthOf(pid) ?? "",
+    started: new Date().toISOString(),
+  };
   const ticket = takeTicket(folder, holder);
   const ahead = (): Ticket[] => liveTickets(folder).filter((other) => other.name < ticket);
   held.count++;

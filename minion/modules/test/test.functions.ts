@@ -1,7 +1,17 @@
 // Functions for trying out the line to a minion, arguments and failures.
 import { optionsDict } from "../../../shared/config/options-dict.ts";
 import { UserError } from "../../../shared/errors.ts";
-import { anyValue, flag, integer, keywords, listOf, number, optional, rest, text } from "../../../shared/functions/args.ts";
+import {
+  anyValue,
+  flag,
+  integer,
+  keywords,
+  listOf,
+  number,
+  optional,
+  rest,
+  text,
+} from "../../../shared/functions/args.ts";
 import { call } from "../../../shared/functions/call.ts";
 import type { Context } from "../../../shared/functions/context.ts";
 import { defineFunction, withStatus } from "../../../shared/functions/function.ts";
@@ -118,7 +128,9 @@ export const versions_report = defineFunction({
   args: {},
   run: (_args, context) =>
     Object.entries(versionsOf(context))
-      .map(([title, rows]) => [`${title}:`, ...Object.entries(rows).map(([key, value]) => `${key.padStart(14)}: ${value}`)].join("\n"))
+      .map(([title, rows]) =>
+        [`${title}:`, ...Object.entries(rows).map(([key, value]) => `${key.padStart(14)}: ${value}`)].join("\n"),
+      )
       .join("\n\n"),
 });
 
@@ -198,7 +210,9 @@ export const random_hash = defineFunction({
     const { createHash, getHashes, randomInt } = await import("node:crypto");
     const algorithm = hash_type ?? str(optionsDict(config).get("hash_type") ?? "sha256");
     if (!getHashes().includes(algorithm)) throw new UserError(`There is no hash type '${algorithm}'.`);
-    return createHash(algorithm).update(String(randomInt(size + 1))).digest("hex");
+    return createHash(algorithm)
+      .update(String(randomInt(size + 1)))
+      .digest("hex");
   },
 });
 
@@ -251,4 +265,11 @@ export const providers = defineFunction({
   run: (_args, { functions }) => new Map(functions.modules.map((name) => [name, name])),
 });
 
-export { arg as arg_clean, attempt as try, no as false, random_hash as rand_str, versions_report as versions, yes as true };
+export {
+  arg as arg_clean,
+  attempt as try,
+  no as false,
+  random_hash as rand_str,
+  versions_report as versions,
+  yes as true,
+};

@@ -1,6 +1,26 @@
 // States that touch nothing, for trying out requisites and for stopping a run with a message.
-import { anyValue, type Bound, dict, either, flag, kind, listOf, optional, text } from "../../../shared/functions/args.ts";
-import { change, deferred, defineState, failed, type Plan, type Report, type StateContext, type StateDefinition, unchanged } from "../../../shared/functions/state.ts";
+import {
+  anyValue,
+  type Bound,
+  dict,
+  either,
+  flag,
+  kind,
+  listOf,
+  optional,
+  text,
+} from "../../../shared/functions/args.ts";
+import {
+  change,
+  deferred,
+  defineState,
+  failed,
+  type Plan,
+  type Report,
+  type StateContext,
+  type StateDefinition,
+  unchanged,
+} from "../../../shared/functions/state.ts";
 import { lookup } from "../../../shared/values/path.ts";
 import { str } from "../../../shared/values/repr.ts";
 import { isDict, isInt, isList, type Value } from "../../../shared/values/value.ts";
@@ -20,7 +40,11 @@ const PLAIN = {
 const commentOr = (comment: Value | undefined, usual: string): string =>
   isList(comment) ? comment.map(str).join("\n") : str(comment ?? usual);
 
-const always = (report: Report): Plan => deferred(() => report, () => report);
+const always = (report: Report): Plan =>
+  deferred(
+    () => report,
+    () => report,
+  );
 
 function onWatch(args: Partial<Bound<typeof PLAIN>>, { state }: StateContext): Plan {
   const watched = (state.triggers ?? []).map((one) => `${one.function.split(".")[0]}: ${one.id}`);
@@ -117,7 +141,10 @@ export const check_pillar = defineState({
       args[type as keyof typeof TYPES].map((key) => {
         const value = lookup(pillar, key) ?? null;
         const isFine = value !== null && fits(value);
-        return { isFine, line: `Pillar key "${key}" is ${value === null ? "missing" : isFine ? wanted : `not ${wanted}`}.` };
+        return {
+          isFine,
+          line: `Pillar key "${key}" is ${value === null ? "missing" : isFine ? wanted : `not ${wanted}`}.`,
+        };
       }),
     );
     if (!checks.length) return failed(`test.check_pillar needs keys under one of: ${Object.keys(TYPES).join(", ")}.`);
