@@ -19,6 +19,8 @@ test.each<[string, Data[], string]>([
   ["combinations", ["abc", 2], "[('a', 'b'), ('a', 'c'), ('b', 'c')]"],
   ["unique", [[1, true, "1", [2], [2], null, null]], "[1, '1', [2], None]"],
   ["flatten", [[1, null, ["null", [2, [3]]]], 2], "[1, 2, [3]]"],
+  ["min", [["a", "B"]], "'B'"],
+  ["max", [[[1, 2], [1, 10], [1]]], "[1, 10]"],
   ["human_to_bytes", ["1.5K"], "1536"],
   ["to_snake_case", ["HTTPServerV2"], "'http_server_v2'"],
   ["path_join", ["a/", "../b/", "/c/"], "'b/c'"],

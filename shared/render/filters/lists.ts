@@ -3,7 +3,18 @@ import { anyValue, flag, integer, listOf, number, optional, rest, text } from ".
 import { defineFilter, type Filter, type FilterTable } from "../../jinja/filter.ts";
 import { type Item, TemplateObject, View } from "../../jinja/objects.ts";
 import { str } from "../../values/repr.ts";
-import { equal, float, isDict, isList, numeric, Tuple, truthy, tuple, type Value } from "../../values/value.ts";
+import {
+  equal,
+  float,
+  isDict,
+  isList,
+  numeric,
+  Tuple,
+  truthy,
+  tuple,
+  typeName,
+  type Value,
+} from "../../values/value.ts";
 import { itemsOf, iterable } from "./kinds.ts";
 
 /** How many tuples the combining filters may make. Their number grows factorially. */
@@ -78,6 +89,21 @@ const selections = (allows: Parameters<typeof choose>[1]): Filter =>
 const zipped = (lists: Value[][], length: number, fill: Value = null): Value[] =>
   Array.from({ length }, (_, i) => tuple(lists.map((list) => (i < list.length ? (list[i] ?? null) : fill))));
 
+/** Python's order, in which capitals come first. Jinja's own `min` and `max` ignore case. */
+function order(a: Value, b: Value): number {
+  const [x, y] = typeof a === "string" && typeof b === "string" ? [a, b] : [numeric(a), numeric(b)];
+  if (x !== undefined && y !== undefined) return Number(x > y) - Number(x < y);
+  if (!isList(a) || !isList(b)) throw new UserError(`A ${typeName(a)} cannot be compared with a ${typeName(b)}.`);
+  const at = a.findIndex((item, i) => i < b.length && !equal(item, b[i]));
+  return at < 0 ? a.length - b.length : order(a[at] ?? null, b[at] ?? null);
+}
+
+const extreme = (sign: 1 | -1): Filter =>
+  defineFilter({ value }, (args) => {
+    if (!args.value.length) throw new UserError("An empty list has no least or greatest item.");
+    return args.value.reduce((best, item) => (order(item, best) * sign > 0 ? item : best));
+  });
+
 const lengths = (lists: Value[][]): number[] => lists.map((list) => list.length);
 const countTrue = (items: Value[]): number => items.filter(truthy).length;
 
@@ -100,6 +126,8 @@ export const listFilters: FilterTable = {
       ? item.items !== undefined
       : isList(item) || isDict(item) || item instanceof Uint8Array,
   sequence: defineFilter({ value: anyValue() }, ({ value }) => (isList(value) || isDict(value) ? value : [value])),
+  min: extreme(-1),
+  max: extreme(1),
   avg: defineFilter({ value: listOf(number()) }, ({ value }) => {
     if (!value.length) throw new UserError("An empty list has no average.");
     return float(value.reduce((sum, one) => sum + one) / value.length);
