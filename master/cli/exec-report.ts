@@ -2,10 +2,11 @@
 import type { Call, Reply } from "../../shared/functions/fleet.ts";
 import type { Printer } from "../../shared/output/printer.ts";
 import { defuse } from "../../shared/output/style.ts";
+import { answered } from "../../shared/steps/causes.ts";
 import { sortedEntries } from "../../shared/values/pprint.ts";
 import { str } from "../../shared/values/repr.ts";
 import { type Dict, isDict } from "../../shared/values/value.ts";
-import { answered, returnOf } from "../jobs/silence.ts";
+import { returnOf } from "../jobs/silence.ts";
 import type { ExecNews } from "./cli.control.ts";
 
 export interface ReportOptions {

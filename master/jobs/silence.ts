@@ -8,5 +8,3 @@ export function returnOf({ status, value }: Reply): Value {
   if (status === "timed out") return `Minion did not return. [No response]\n${str(value)}`;
   return status === "lost" ? `Minion did not return. [Lost]\n${str(value)}` : value;
 }
-
-export const answered = ({ status }: Reply): boolean => status === "succeeded" || status === "failed";

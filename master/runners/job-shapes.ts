@@ -1,8 +1,9 @@
 // Jobs in the shapes of Salt's job cache.
 import type { Reply } from "../../shared/functions/fleet.ts";
+import { silent } from "../../shared/steps/causes.ts";
 import { type Dict, toDict } from "../../shared/values/value.ts";
 import type { JobRecord, JobSummary } from "../jobs/jobs.ts";
-import { answered, returnOf } from "../jobs/silence.ts";
+import { returnOf } from "../jobs/silence.ts";
 
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 
@@ -27,12 +28,7 @@ export function summaryOf({ call, target, user, started, extra }: JobSummary): D
 
 /** What minions have said, by minion. An answer that came after its verdict is the best that is known. */
 export function returnsOf({ replies, late }: JobRecord): Map<string, Reply> {
-  return new Map(
-    [...replies.filter((reply) => answered(reply) || reply.status === "lost"), ...late].map((reply) => [
-      reply.minion,
-      reply,
-    ]),
-  );
+  return new Map([...replies.filter((reply) => !silent(reply)), ...late].map((reply) => [reply.minion, reply]));
 }
 
 export function detailsOf(job: JobRecord): Dict {
