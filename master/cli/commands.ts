@@ -1,6 +1,6 @@
-import { minionOptionGroups } from "../../minion/entry.ts";
 import type { Program } from "../../shared/cli/command.ts";
-import { optionGroups } from "../options.generated.ts";
+import { serveCommand } from "../daemon/serve.command.ts";
+import { optionGroups } from "../groups.ts";
 import { cpCommand } from "./cp.command.ts";
 import { execCommand } from "./exec.command.ts";
 import { keyCommands } from "./keys.command.ts";
@@ -9,7 +9,7 @@ import { runCommand } from "./run.command.ts";
 export const program: Program = {
   role: "master",
   summary: "Saltern's master. It keeps the fleet's keys, files and pillar, and runs jobs and orchestrations.",
-  commands: [...keyCommands, execCommand, runCommand, cpCommand],
+  commands: [serveCommand, ...keyCommands, execCommand, runCommand, cpCommand],
   families: { keys: "List, accept, reject and delete minions' keys" },
-  groups: [...optionGroups, ...minionOptionGroups],
+  groups: optionGroups,
 };

@@ -27,6 +27,13 @@ export interface Keys {
   add(id: string, publicKey: Uint8Array): Promise<MinionKey>;
 }
 
+/** One start of a minion's daemon, or one boot of its machine. */
+export interface Incarnation {
+  readonly id: string;
+  /** When it took the place of an earlier one, in ms since the epoch. */
+  readonly replaced?: number;
+}
+
 export interface KnownMinion {
   readonly id: string;
   /** As cached, and not to be changed. Absent until it has joined. */
@@ -36,6 +43,8 @@ export interface KnownMinion {
   readonly connected: boolean;
   /** Of its link, while it is connected. */
   readonly address?: string;
+  readonly process?: Incarnation;
+  readonly boot?: Incarnation;
 }
 
 /** The minions whose keys are accepted. */

@@ -1,4 +1,5 @@
 // Work that renders or may block is a task, and runs in a memory-capped child of the daemon.
+import type { Config } from "../../shared/config/config.ts";
 import type { WritingContext } from "../../shared/functions/context.ts";
 import type { Fleet } from "../../shared/functions/fleet.ts";
 import type { Control } from "../control/method.ts";
@@ -35,6 +36,18 @@ export interface TaskOptions {
 }
 
 export interface Workers {
-  /** `run<typeof compile>("pillar.compile", {...})`, with `import type`. If the worker dies, a `LinkClosedError`. */
+  /** `run<typeof compile>("pillar.compile", {...})`, with `import type`. If the worker dies, a `WorkerLostError`. */
   run<T>(name: string, params: Parts<T>[0], options?: TaskOptions): Promise<Parts<T>[1]>;
 }
+
+// What passes between the daemon and a worker.
+
+export type Start = Config;
+
+export interface TaskRequest extends Pick<TaskOptions, "jid" | "user"> {
+  readonly name: string;
+  readonly params: unknown;
+}
+
+/** A worker's other requests are control methods, whose names all have a dot. */
+export const ASK = "ask";

@@ -6,6 +6,8 @@ export interface Target {
   readonly expression: Value;
   /** Salt's `tgt_type`. */
   readonly type: string;
+  /** Between the keys of a grain or pillar target. Default `:`. */
+  readonly delimiter?: string;
 }
 
 export interface Call {

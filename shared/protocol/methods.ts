@@ -14,7 +14,7 @@ export const countSchema = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 export const listSchema = <T>(item: v.GenericSchema<T>): v.GenericSchema<readonly T[]> => v.array(item);
 
 export const callSchema = v.object({ function: v.string(), args: listSchema(valueSchema), kwargs: dictSchema });
-export const targetSchema = v.object({ expression: valueSchema, type: v.string() });
+export const targetSchema = v.object({ expression: valueSchema, type: v.string(), delimiter: v.optional(v.string()) });
 
 export interface Method<Params = unknown, Answer = unknown> {
   readonly params: v.GenericSchema<Params>;

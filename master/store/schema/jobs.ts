@@ -3,7 +3,7 @@ import type { Change } from "../store.ts";
 
 export interface JobTables {
   /** `request` is sealed. */
-  jobs: { jid: string; function: string; started: number; request: Uint8Array };
+  jobs: { jid: string; function: string; started: number; request: Uint8Array; stop: "cancel" | "kill" | null };
   /** One for each minion of a job. `verdict` is set once. `reply` and `late`, an answer after the verdict, are sealed. */
   dispatches: {
     jid: string;
@@ -21,6 +21,7 @@ export const createJobs: Change = async (db, { bytes }) => {
     .addColumn("function", "text", (column) => column.notNull())
     .addColumn("started", "bigint", (column) => column.notNull())
     .addColumn("request", bytes, (column) => column.notNull())
+    .addColumn("stop", "text")
     .execute();
   await db.schema
     .createTable("dispatches")

@@ -10,6 +10,9 @@ export interface MinionTables {
     grains: Uint8Array | null;
     pillar: Uint8Array | null;
     process: string | null;
+    process_replaced: number | null;
+    boot: string | null;
+    boot_replaced: number | null;
     ledger: string | null;
   };
 }
@@ -30,6 +33,9 @@ export const createMinions: Change = async (db, { bytes }) => {
     .addColumn("grains", bytes)
     .addColumn("pillar", bytes)
     .addColumn("process", "text")
+    .addColumn("process_replaced", "bigint")
+    .addColumn("boot", "text")
+    .addColumn("boot_replaced", "bigint")
     .addColumn("ledger", "text")
     .execute();
 };

@@ -1,0 +1,15 @@
+/** Tags that readers take as the master's word. */
+const MASTERS =
+  /^(salt\/(auth|key|job|runs?|wheel|presence|cloud|event|fileserver|reactors?|master|stats|queue)(\/|$)|minion_start$|\d{20}$)/;
+
+/** Tags whose next part names a minion. */
+const NAMING = /^(?:salt\/(?:minion|beacon|state_result)|minion\/refresh)\/([^/]*)/;
+
+const PROGRESS = /^salt\/job\/\d{20}\/prog\/([^/]+)\/\d+$/;
+
+/** Whether a minion may fire a tag: any but the master's own and those that name another minion. */
+export function mayFire(minion: string, tag: string): boolean {
+  if (/^salt\/minion\/.*\/start$/.test(tag)) return false;
+  const named = PROGRESS.exec(tag) ?? NAMING.exec(tag);
+  return named ? named[1] === minion : !MASTERS.test(tag);
+}

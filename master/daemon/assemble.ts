@@ -1,0 +1,113 @@
+// Puts the daemon's services together, over a store that is open.
+import { functions } from "../../minion/entry.ts";
+import { type Config, ownFolder } from "../../shared/config/config.ts";
+import { rootsClient } from "../../shared/files/roots.ts";
+import { runDefinition } from "../../shared/functions/call.ts";
+import { Catalogue } from "../../shared/functions/registry.ts";
+import type { Logger } from "../../shared/host/log.ts";
+import type { Dispatch } from "../../shared/protocol/peer.ts";
+import { targetingOptions } from "../../shared/targeting/targeting.options.ts";
+import { StoredBus } from "../bus/stored-bus.ts";
+import { controlMethods } from "../control/server.ts";
+import { loadIdentity } from "../gateway/certificate.ts";
+import { Links } from "../gateway/links.ts";
+import { Dispatcher } from "../jobs/dispatcher.ts";
+import { JobRecords } from "../jobs/records.ts";
+import { Directory } from "../keys/directory.ts";
+import { Keyring } from "../keys/keyring.ts";
+import * as modules from "../modules.generated.ts";
+import type { Master, RunnerDefinition } from "../services.ts";
+import type { Store } from "../store/store.ts";
+import type { execute, pillar } from "../worker/master.tasks.ts";
+import { createWorkers } from "../worker/workers.ts";
+import { masterOptions } from "./master.options.ts";
+import { presenceEvents } from "./presence.ts";
+
+/** The services, with what only the daemon itself may do to them. */
+export interface Daemon extends Master {
+  readonly bus: StoredBus;
+  readonly keys: Keyring;
+  readonly minions: Directory;
+  readonly jobs: Dispatcher;
+  readonly workers: ReturnType<typeof createWorkers>;
+  readonly records: JobRecords;
+  readonly links: Links;
+  readonly presence: { changed(): void };
+  readonly control: Dispatch;
+  readonly pem: string;
+  onFault(error: unknown, method: string): void;
+}
+
+const runners = new Catalogue<RunnerDefinition>("runner", modules.runners);
+const wheels = new Catalogue<RunnerDefinition>("wheel function", modules.wheels);
+const CATALOGUES = { function: functions, runner: runners, wheel: wheels };
+
+function recorded(kind: "runner" | "wheel", master: () => Master): Master["runner"] {
+  return async (
+    call,
+    { user, jid = master().jobs.newJid(), signal = master().stopping, progress = async () => {} },
+  ) => {
+    const definition = await CATALOGUES[kind].get(call.function);
+    const context = { ...master(), user, jid, signal, progress };
+    return context.jobs.record(kind, { jid, call, user }, () =>
+      runDefinition(call.function, definition, context, call.args, call.kwargs),
+    );
+  };
+}
+
+export async function assemble(config: Config, log: Logger, store: Store, stopping: AbortSignal): Promise<Daemon> {
+  const options = masterOptions.read(config);
+  const onFault = (error: unknown, method: string): void =>
+    log.error(`'${method}' failed: ${error instanceof Error ? error.stack : error}`);
+  const links = new Links();
+  const bus = await StoredBus.open(store, log);
+  const minions = new Directory(store, links, targetingOptions.read(config).nodegroups);
+  const records = new JobRecords(store);
+  const jobs = new Dispatcher({
+    ...{ id: config.id, records, bus, links, minions, log },
+    timing: { timeout: options.timeout, gather: options.gather_job_timeout, grace: options.reconnect_grace },
+    describe: (kind, name) => CATALOGUES[kind].find(name),
+  });
+  const keys = new Keyring({
+    ...{ store, bus, links, autoAccept: options.auto_accept, maxPending: options.max_pending_keys },
+    onAccept(id) {
+      minions.enter(id);
+      links.expect(id);
+    },
+    onRevoke(id) {
+      minions.forget(id);
+      jobs.revoked(id);
+    },
+  });
+  const control = controlMethods(() => daemon);
+  const workers = createWorkers(config, control, onFault);
+  const daemon: Daemon = {
+    ...{
+      config,
+      log,
+      stopping,
+      store,
+      bus,
+      keys,
+      minions,
+      jobs,
+      workers,
+      runners,
+      wheels,
+      records,
+      links,
+      control,
+      onFault,
+    },
+    ...(await loadIdentity(ownFolder(config, "keys"))),
+    files: rootsClient(config, log),
+    presence: presenceEvents(config, links, bus, stopping),
+    runner: recorded("runner", () => daemon),
+    wheel: recorded("wheel", () => daemon),
+    execute: (call, { jid, user, signal }) =>
+      workers.run<typeof execute>("master.execute", call, { jid, user, signal }),
+    compilePillar: ({ id, grains }, request) => workers.run<typeof pillar>("master.pillar", { id, grains, request }),
+  };
+  await Promise.all([keys.load(), minions.load(), jobs.load()]);
+  return daemon;
+}

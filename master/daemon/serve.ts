@@ -1,0 +1,85 @@
+// `master serve`.
+import { setMaxListeners } from "node:events";
+import { type Config, ownFolder } from "../../shared/config/config.ts";
+import { codeOf, messageOf, UserError } from "../../shared/errors.ts";
+import type { Logger } from "../../shared/host/log.ts";
+import { openControlSocket } from "../control/server.ts";
+import { openGateway } from "../gateway/gateway.ts";
+import { openStore } from "../store/open.ts";
+import { admission } from "./admission.ts";
+import { assemble, type Daemon } from "./assemble.ts";
+import { masterOptions } from "./master.options.ts";
+import { minionMethods } from "./session.ts";
+
+/** Also the time to the first sweep, by when every run that was cut off has found its job again. */
+const SWEEP_MS = 10 * 60_000;
+
+export interface RunningMaster {
+  readonly master: Daemon;
+  readonly port: number;
+  /** Jobs and runs in flight stay stored as they are, and the next start takes them up. */
+  stop(): Promise<void>;
+}
+
+function expireOldWork({ config, log, bus, records }: Daemon): NodeJS.Timeout {
+  const { keep_jobs, keep_jobs_seconds = keep_jobs * 3600 } = masterOptions.read(config);
+  const sweep = async (): Promise<void> => {
+    const before = Date.now() - keep_jobs_seconds * 1000;
+    for (let more = keep_jobs_seconds > 0; more; ) more = (await records.expire(before)) || (await bus.expire(before));
+  };
+  return setInterval(
+    () => sweep().catch((error) => log.error(`Old jobs were not deleted: ${messageOf(error)}`)),
+    SWEEP_MS,
+  );
+}
+
+export async function startMaster(config: Config, log: Logger): Promise<RunningMaster> {
+  const { interface: host, ret_port: port } = masterOptions.read(config);
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const undo: (() => unknown)[] = [];
+  const stop = async (): Promise<void> => {
+    stopping.abort(new UserError("The master is stopping."));
+    await Promise.all(
+      undo
+        .splice(0)
+        .reverse()
+        .map((step) => step()),
+    );
+  };
+  try {
+    const store = await openStore({ data: ownFolder(config, "data"), keys: ownFolder(config, "keys") });
+    undo.push(store.close);
+    const master = await assemble(config, log, store, stopping.signal);
+    const { pem, onFault, control } = master;
+    const sweeper = expireOldWork(master);
+    undo.push(
+      master.workers.close,
+      () => master.jobs.close(),
+      () => clearInterval(sweeper),
+    );
+    const methods = minionMethods.bind(undefined, master);
+    const gateway = await openGateway({ host, port, pem, log, onFault, methods, greet: admission(master) });
+    undo.push(gateway.close);
+    undo.push(await openControlSocket(config, { dispatch: control, onFault }));
+    return { master, port: gateway.port, stop };
+  } catch (error) {
+    await stop();
+    if (codeOf(error) !== "EACCES") throw error;
+    throw new UserError(`${messageOf(error)}. Run as root, or set root_dir to a folder of your own.`);
+  }
+}
+
+/** Runs the daemon until it is told to stop. */
+export async function serve(config: Config, log: Logger): Promise<never> {
+  // One fault must not take the whole fleet's master down, and neither must a closed terminal.
+  process.on("unhandledRejection", (error) => log.error(`Unhandled: ${error instanceof Error ? error.stack : error}`));
+  process.stderr.on("error", () => {});
+  const told = new Promise<string>((resolve) => process.once("SIGTERM", resolve).once("SIGINT", resolve));
+  const { master, port, stop } = await startMaster(config, log);
+  log.info(`${config.id} listens on port ${port}. Its fingerprint is ${master.fingerprint}`);
+  if (masterOptions.read(config).auto_accept) log.warning("auto_accept is on: anyone who reaches the port can join.");
+  log.info(`Stopping on ${await told}.`);
+  await stop();
+  process.exit(0);
+}

@@ -1,0 +1,249 @@
+// The jobs in flight: each is stored, then sent, and every minion of it ends with one verdict.
+import { messageOf, UserError } from "../../shared/errors.ts";
+import type { Outcome } from "../../shared/functions/call.ts";
+import type { Reply } from "../../shared/functions/fleet.ts";
+import type { FunctionDefinition } from "../../shared/functions/function.ts";
+import type { Logger } from "../../shared/host/log.ts";
+import type { ResultMessage } from "../../shared/protocol/messages.ts";
+import type { Bus } from "../bus/bus.ts";
+import type { Link, Links } from "../gateway/links.ts";
+import type { Directory } from "../keys/directory.ts";
+import { Dispatch, type Surroundings, type Timing } from "./dispatch.ts";
+import { announceJob, announceReply, announceWork } from "./events.ts";
+import { Flight } from "./flight.ts";
+import { isJid, Jids } from "./jid.ts";
+import type { ActiveJob, JobRecord, JobRequest, JobSummary, Jobs, PublishedJob } from "./jobs.ts";
+import { type JobRecords, type StoredJob, summaryOf } from "./records.ts";
+import { maskCall } from "./secrets.ts";
+
+export interface DispatcherParts {
+  /** The master's own. */
+  readonly id: string;
+  readonly records: JobRecords;
+  readonly bus: Bus;
+  readonly links: Links;
+  readonly minions: Directory;
+  readonly timing: Timing;
+  readonly log: Logger;
+  /** Undefined for a function that only its minion knows. */
+  describe(
+    kind: "function" | "runner" | "wheel",
+    name: string,
+  ): Promise<Pick<FunctionDefinition, "args" | "aliases" | "effect"> | undefined>;
+}
+
+function checkJid(jid: string): void {
+  if (!isJid(jid)) throw new UserError(`'${jid}' is not a job id, which is twenty digits.`);
+}
+
+export class Dispatcher implements Jobs {
+  readonly #flights = new Map<string, Flight>();
+  readonly #publishing = new Map<string, Promise<PublishedJob>>();
+  /** Minion, then jid, in the order of publishing. */
+  readonly #open = new Map<string, Map<string, Dispatch>>();
+  readonly #around: Surroundings;
+  #jids = new Jids();
+  #isClosed = false;
+
+  constructor(private readonly parts: DispatcherParts) {
+    this.#around = { ...parts, giveUp: (dispatch, status, why) => void this.#giveUp(dispatch, status, why) };
+  }
+
+  /** Takes up the jobs that were in flight when the master last stopped. */
+  async load(): Promise<void> {
+    const { records } = this.parts;
+    this.#jids = new Jids((await records.list(1))[0]?.jid);
+    for (const jid of await records.unfinished()) {
+      const flight = await this.#stored(jid);
+      for (const dispatch of flight ? this.#launch(flight) : []) dispatch.recover();
+    }
+  }
+
+  /** Leaves every open dispatch as it is stored, for the next start. */
+  close(): void {
+    this.#isClosed = true;
+    for (const minion of this.#open.keys()) for (const dispatch of this.#dispatchesOf(minion)) this.#remove(dispatch);
+  }
+
+  newJid(): string {
+    return this.#jids.next();
+  }
+
+  async publish(request: JobRequest): Promise<PublishedJob> {
+    const { jid = this.newJid() } = request;
+    checkJid(jid);
+    const known = this.#flights.get(jid) ?? this.#publishing.get(jid);
+    if (known) return known;
+    const publishing = this.#publish(jid, request).finally(() => this.#publishing.delete(jid));
+    this.#publishing.set(jid, publishing);
+    return publishing;
+  }
+
+  async #publish(jid: string, request: JobRequest): Promise<PublishedJob> {
+    const { records, bus, minions: directory, describe } = this.parts;
+    const stored = this.#jids.claim(jid) ? undefined : await this.#stored(jid);
+    if (stored?.isOver) return stored;
+    if (stored) throw new UserError(`The result of job ${jid} could not be stored. See the master's log.`);
+
+    const { call, target, user, timeoutSeconds, patient, extra } = request;
+    const minions = request.minions ? [...new Set(request.minions)].sort() : await directory.resolve(target);
+    const definition = await describe("function", call.function);
+    const [shown, durable] = [maskCall(call, definition), definition?.effect !== "reads"];
+    const job = { jid, call, shown, target, user, started: Date.now(), durable, timeoutSeconds, patient, extra };
+    const flight = new Flight(job, minions);
+    if (minions.length === 0) return flight;
+
+    const added = records.add(job, minions);
+    announceJob(bus, job, minions);
+    await added;
+    for (const dispatch of this.#launch(flight)) {
+      if (directory.has(dispatch.minion)) dispatch.begin();
+      else dispatch.revoked();
+    }
+    return flight;
+  }
+
+  async #stored(jid: string): Promise<Flight | undefined> {
+    const found = await this.parts.records.find(jid);
+    if (!found) return undefined;
+    const flight = new Flight(found.job, found.record.minions);
+    flight.stop = found.stop;
+    for (const reply of found.record.replies) flight.add(reply);
+    return flight;
+  }
+
+  #launch(flight: Flight): Dispatch[] {
+    if (this.#isClosed) return [];
+    this.#flights.set(flight.jid, flight);
+    const waiting = flight.minions.filter((minion) => !flight.replies.has(minion));
+    return waiting.map((minion) => {
+      const dispatch = new Dispatch(flight, minion, this.#around);
+      this.#open.set(minion, (this.#open.get(minion) ?? new Map()).set(flight.jid, dispatch));
+      return dispatch;
+    });
+  }
+
+  #dispatchesOf(minion: string): Dispatch[] {
+    return [...(this.#open.get(minion)?.values() ?? [])];
+  }
+
+  #dispatchesIn({ jid, minions }: Flight): Dispatch[] {
+    return minions.flatMap((minion) => this.#open.get(minion)?.get(jid) ?? []);
+  }
+
+  #remove(dispatch: Dispatch): void {
+    dispatch.end();
+    const open = this.#open.get(dispatch.minion);
+    open?.delete(dispatch.flight.jid);
+    if (open?.size === 0) this.#open.delete(dispatch.minion);
+  }
+
+  #deliver(flight: Flight, reply: Reply): void {
+    flight.add(reply);
+    if (flight.isOver) this.#flights.delete(flight.jid);
+  }
+
+  /** Nobody hears of this verdict before it is stored: a restarted master could still send the job. */
+  async #giveUp(dispatch: Dispatch, status: Reply["status"], why: string): Promise<void> {
+    const { flight, minion } = dispatch;
+    const reply = { minion, jid: flight.jid, status, value: why, retcode: 1 };
+    this.#remove(dispatch);
+    await this.parts.records.settle(reply, flight.job.durable).catch((error) => {
+      this.parts.log.error(`The verdict of job ${flight.jid} on ${minion} was not stored: ${messageOf(error)}`);
+    });
+    this.#deliver(flight, reply);
+  }
+
+  /** Takes a minion's result, and returns once the minion may forget it. */
+  async receive(minion: string, { jid, value, retcode, output, lost }: ResultMessage): Promise<void> {
+    const { records, bus, log } = this.parts;
+    if (this.#isClosed) throw new UserError("The master is stopping.");
+    const status = lost ? "lost" : retcode === 0 ? "succeeded" : "failed";
+    const reply: Reply = { minion, jid, status, value, retcode: lost ? retcode || 1 : retcode, output };
+    const dispatch = this.#open.get(minion)?.get(jid);
+    if (!dispatch || dispatch.stage === "unsent") {
+      const job = dispatch || !isJid(jid) ? undefined : await records.settleLate(reply);
+      if (job) announceReply(bus, job, reply, { late: true });
+      else log.debug(`${minion} sent a result that no job of its own waits for.`);
+      return;
+    }
+    this.#remove(dispatch);
+    const stored = records.settle(reply, dispatch.flight.job.durable);
+    announceReply(bus, dispatch.flight.job, reply);
+    // Told at once, so that the next step of a run shares this commit. Until then the minion keeps the result.
+    this.#deliver(dispatch.flight, reply);
+    await stored;
+  }
+
+  /** Compares what a minion that has connected holds with what is open for it. */
+  reconcile(link: Link, jids: readonly string[], hasLostLedger: boolean): void {
+    const held = new Set(jids);
+    for (const dispatch of this.#dispatchesOf(link.id)) {
+      dispatch.rejoined(link, held.has(dispatch.flight.jid), hasLostLedger);
+    }
+  }
+
+  left(minion: string): void {
+    for (const dispatch of this.#dispatchesOf(minion)) dispatch.left();
+  }
+
+  revoked(minion: string): void {
+    for (const dispatch of this.#dispatchesOf(minion)) dispatch.revoked();
+  }
+
+  async cancel(jid: string, { force = false } = {}): Promise<string[]> {
+    await this.#publishing.get(jid)?.catch(() => {});
+    const flight = this.#flights.get(jid);
+    if (!flight) return [];
+    flight.stop = force ? "kill" : (flight.stop ?? "cancel");
+    const stored = this.parts.records.stop(jid, flight.stop);
+    const dispatches = this.#dispatchesIn(flight);
+    for (const dispatch of dispatches) dispatch.cancel();
+    await stored;
+    return dispatches.map(({ minion }) => minion);
+  }
+
+  async find(jid: string): Promise<JobRecord | undefined> {
+    return (await this.parts.records.find(jid))?.record;
+  }
+
+  list({ limit }: { readonly limit?: number } = {}): Promise<JobSummary[]> {
+    return this.parts.records.list(limit);
+  }
+
+  async active(): Promise<ActiveJob[]> {
+    return [...this.#flights.values()].map((flight) => ({
+      ...summaryOf(flight.job),
+      running: this.#dispatchesIn(flight).flatMap(({ stage, minion }) => (stage === "started" ? [minion] : [])),
+      returned: [...flight.replies.keys()].sort(),
+    }));
+  }
+
+  async record(...[kind, { jid, call, user }, work]: Parameters<Jobs["record"]>): Promise<Outcome> {
+    const { id, records, bus, describe } = this.parts;
+    checkJid(jid);
+    this.#jids.claim(jid);
+    const definition = await describe(kind, call.function);
+    const shown = { ...maskCall(call, definition), function: `${kind}.${call.function}` };
+    const target = { expression: id, type: "list" };
+    const job: StoredJob = { jid, call: shown, shown, target, user, started: Date.now(), durable: false };
+    const unheard = (error: unknown): void => this.parts.log.error(`Job ${jid} was not stored: ${messageOf(error)}`);
+    const finish = (outcome: Outcome): void => {
+      const reply: Reply = { ...outcome, minion: id, jid, status: outcome.retcode === 0 ? "succeeded" : "failed" };
+      if (this.#isClosed) return;
+      records.settle(reply, false).catch(unheard);
+      announceWork(bus, kind, job, reply);
+    };
+    // Nothing waits for the store, so that an operator can still look around when the disk is full.
+    records.add(job, []).catch(unheard);
+    announceWork(bus, kind, job);
+    try {
+      const outcome = await work();
+      finish(outcome);
+      return outcome;
+    } catch (error) {
+      finish({ value: messageOf(error), retcode: 1 });
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,42 @@
+// A job's events, with Salt's tags and fields.
+import type { Reply } from "../../shared/functions/fleet.ts";
+import { listedIds } from "../../shared/targeting/target.ts";
+import type { Data } from "../../shared/values/value.ts";
+import type { Bus } from "../bus/bus.ts";
+import { type StoredJob, summaryOf } from "./records.ts";
+import { argumentList, maskAnswer } from "./secrets.ts";
+
+type Fields = { readonly [key: string]: Data };
+
+const describe = ({ jid, shown, user }: StoredJob): Fields => ({ jid, fun: shown.function, user });
+
+const answer = ({ shown }: StoredJob, { value, status, retcode }: Reply): Fields => ({
+  return: maskAnswer(shown.function, value),
+  success: status === "succeeded",
+  retcode,
+});
+
+export function announceJob(bus: Bus, job: StoredJob, minions: readonly string[]): void {
+  const { expression, type } = job.target;
+  const sentTo = new Set(minions);
+  const missing = type === "list" ? listedIds(expression).filter((id) => !sentTo.has(id)) : [];
+  const fields = { tgt: expression, tgt_type: type, arg: argumentList(job.shown), minions, missing };
+  bus.announce(`salt/job/${job.jid}/new`, { ...describe(job), ...fields });
+}
+
+export function announceReply(bus: Bus, job: StoredJob, reply: Reply, more: Fields = {}): void {
+  const { minion, output } = reply;
+  const metadata = summaryOf(job).extra?.get("metadata");
+  const fields = { cmd: "_return", id: minion, fun_args: argumentList(job.shown), out: output, metadata };
+  bus.announce(
+    `salt/job/${job.jid}/ret/${minion}`,
+    { ...describe(job), ...answer(job, reply), ...fields, ...more },
+    minion,
+  );
+}
+
+/** The start of a runner or wheel function, or with `reply` its end. */
+export function announceWork(bus: Bus, kind: "runner" | "wheel", job: StoredJob, reply?: Reply): void {
+  const tag = `salt/${kind === "runner" ? "run" : kind}/${job.jid}/${reply ? "ret" : "new"}`;
+  bus.announce(tag, { ...describe(job), fun_args: argumentList(job.shown), ...(reply && answer(job, reply)) });
+}

@@ -1,0 +1,167 @@
+// Jobs as the store keeps them.
+import type { Call, Reply, Target } from "../../shared/functions/fleet.ts";
+import type { Dict } from "../../shared/values/value.ts";
+import { gathered, inGroups } from "../store/queue.ts";
+import type { Database, Store } from "../store/store.ts";
+import type { Tables } from "../store/tables.ts";
+import type { JobRecord, JobSummary } from "./jobs.ts";
+import { maskNamed } from "./secrets.ts";
+
+export interface StoredJob {
+  readonly jid: string;
+  readonly call: Call;
+  /** The call with its secrets masked. */
+  readonly shown: Call;
+  readonly target: Target;
+  readonly user: string;
+  readonly started: number;
+  /** Whether it may change something, so that its rows must be on the disk before anyone acts on them. */
+  readonly durable: boolean;
+  readonly timeoutSeconds?: number;
+  readonly patient?: boolean;
+  readonly extra?: Dict;
+}
+
+export type Stop = NonNullable<Tables["jobs"]["stop"]>;
+type Dispatch = Tables["dispatches"];
+
+export const summaryOf = ({ jid, shown, target, user, started, extra }: StoredJob): JobSummary => ({
+  jid,
+  call: shown,
+  target,
+  user,
+  started,
+  extra: extra && maskNamed(extra),
+});
+
+const saveVerdicts = (db: Database, rows: Dispatch[]): Promise<unknown> =>
+  db
+    .insertInto("dispatches")
+    .values(rows)
+    .onConflict((conflict) =>
+      conflict.columns(["jid", "minion"]).doUpdateSet(({ ref }) => ({
+        verdict: ref("excluded.verdict"),
+        reply: ref("excluded.reply"),
+      })),
+    )
+    .execute();
+
+export class JobRecords {
+  readonly #saveSynced: (row: Dispatch) => Promise<void>;
+  readonly #save: (row: Dispatch) => Promise<void>;
+
+  constructor(private readonly store: Store) {
+    this.#saveSynced = gathered(store, true, saveVerdicts);
+    this.#save = gathered(store, false, saveVerdicts);
+  }
+
+  /** A job that is there already stays as it is. */
+  add(job: StoredJob, minions: readonly string[]): Promise<void> {
+    const { jid, started } = job;
+    const row = { jid, started, function: job.call.function, request: this.store.seal(job) };
+    const work = async (db: Database): Promise<void> => {
+      await db
+        .insertInto("jobs")
+        .values(row)
+        .onConflict((conflict) => conflict.doNothing())
+        .execute();
+      for (const group of inGroups(minions)) {
+        await db
+          .insertInto("dispatches")
+          .values(group.map((minion) => ({ jid, minion })))
+          .execute();
+      }
+    };
+    return this.store.write(work, { sync: job.durable });
+  }
+
+  settle(reply: Reply, sync: boolean): Promise<void> {
+    const row = {
+      jid: reply.jid,
+      minion: reply.minion,
+      verdict: reply.status,
+      reply: this.store.seal(reply),
+      late: null,
+    };
+    return sync ? this.#saveSynced(row) : this.#save(row);
+  }
+
+  /** Keeps the first answer that comes after a verdict of no answer, and gives its job. Any other is dropped. */
+  settleLate(reply: Reply): Promise<StoredJob | undefined> {
+    return this.store.write(async (db) => {
+      const key = { jid: reply.jid, minion: reply.minion };
+      const row = await db
+        .selectFrom("dispatches")
+        .select(["verdict", "late"])
+        .where((eb) => eb.and(key))
+        .executeTakeFirst();
+      if (!row || row.late || row.verdict === "succeeded" || row.verdict === "failed") return undefined;
+      if (row.verdict && reply.status === "lost") return undefined;
+      // There is no verdict where storing it failed.
+      const sealed = this.store.seal(reply);
+      const changes = row.verdict ? { late: sealed } : { verdict: reply.status, reply: sealed };
+      await db
+        .updateTable("dispatches")
+        .set(changes)
+        .where((eb) => eb.and(key))
+        .execute();
+      return (await this.#load(db, reply.jid))?.job;
+    });
+  }
+
+  async stop(jid: string, stop: Stop): Promise<void> {
+    await this.store.write((db) => db.updateTable("jobs").set({ stop }).where("jid", "=", jid).execute());
+  }
+
+  async #load(db: Database, jid: string): Promise<{ job: StoredJob; stop?: Stop } | undefined> {
+    const row = await db.selectFrom("jobs").select(["request", "stop"]).where("jid", "=", jid).executeTakeFirst();
+    return row && { job: this.store.unseal(row.request), stop: row.stop ?? undefined };
+  }
+
+  find(jid: string): Promise<{ job: StoredJob; stop?: Stop; record: JobRecord } | undefined> {
+    return this.store.read(async (db) => {
+      const found = await this.#load(db, jid);
+      if (!found) return undefined;
+      const rows = await db.selectFrom("dispatches").selectAll().where("jid", "=", jid).execute();
+      rows.sort((a, b) => (a.minion < b.minion ? -1 : 1));
+      const open = (sealed: Uint8Array | null): Reply[] => (sealed ? [this.store.unseal(sealed)] : []);
+      const record = {
+        ...summaryOf(found.job),
+        minions: rows.map(({ minion }) => minion),
+        replies: rows.flatMap(({ reply }) => open(reply)),
+        late: rows.flatMap(({ late }) => open(late)),
+      };
+      return { ...found, record };
+    });
+  }
+
+  async list(limit?: number): Promise<JobSummary[]> {
+    const rows = await this.store.read((db) => {
+      const newest = db.selectFrom("jobs").select("request").orderBy("jid", "desc");
+      return (limit === undefined ? newest : newest.limit(limit)).execute();
+    });
+    return rows.reverse().map(({ request }) => summaryOf(this.store.unseal(request)));
+  }
+
+  /** The jobs that some minion has no verdict for. */
+  async unfinished(): Promise<string[]> {
+    const rows = await this.store.read((db) => openJids(db).distinct().orderBy("jid").execute());
+    return rows.map(({ jid }) => jid);
+  }
+
+  /** Deletes a page of finished jobs from before a time, and says whether there were any. */
+  expire(before: number): Promise<boolean> {
+    const work = async (db: Database): Promise<boolean> => {
+      const finished = db.selectFrom("jobs").select("jid").where("jid", "not in", openJids(db));
+      const rows = await finished.where("started", "<", before).orderBy("jid").limit(100).execute();
+      const jids = rows.map(({ jid }) => jid);
+      if (jids.length === 0) return false;
+      for (const table of ["dispatches", "jobs"] as const)
+        await db.deleteFrom(table).where("jid", "in", jids).execute();
+      return true;
+    };
+    return this.store.write(work, { sync: false });
+  }
+}
+
+const openJids = (db: Database) => db.selectFrom("dispatches").select("jid").where("verdict", "is", null);

@@ -1,0 +1,46 @@
+// What events and listings may show of a job.
+import type { Signature } from "../../shared/functions/bind.ts";
+import type { Call } from "../../shared/functions/fleet.ts";
+import { str } from "../../shared/values/repr.ts";
+import { type Dict, isDict, isList, type Value } from "../../shared/values/value.ts";
+
+export const MASK = "********";
+
+const SECRET_NAME = /^pillar(_override)?$|pass(word|wd|phrase)|(^|_)(pass|secret|token|api_?key|private_key)(_key)?$/i;
+
+/** Functions whose very answer is a secret. */
+const SECRET_ANSWER =
+  /^((runner|wheel)\.)?(pillar\.|config\.|nacl\.|key\.gen|cache\.pillar$|jobs\.(lookup|list_job$|print))/;
+
+/** A mapping keeps its keys, which tell one run from another. */
+const hide = (value: Value): Value => (isDict(value) ? new Map([...value.keys()].map((key) => [key, MASK])) : MASK);
+
+/** Masks by name at any depth, for one function's arguments often carry another's. */
+function maskWithin(value: Value): Value {
+  if (isList(value)) return value.map(maskWithin);
+  if (isDict(value)) return maskNamed(value);
+  const name = typeof value === "string" ? /^(\w+)=/.exec(value)?.[1] : undefined;
+  return name && SECRET_NAME.test(name) ? `${name}=${MASK}` : value;
+}
+
+export function maskNamed(named: Dict, isSecret = (name: string) => SECRET_NAME.test(name)): Dict {
+  return new Map([...named].map(([key, value]) => [key, isSecret(str(key)) ? hide(value) : maskWithin(value)]));
+}
+
+export function maskCall(call: Call, { args, aliases = {} }: Signature = { args: {} }): Call {
+  const isSecret = (name: string): boolean => SECRET_NAME.test(name) || args[aliases[name] ?? name]?.secret === true;
+  const names = Object.keys(args).filter((name) => args[name]?.role !== "keywords");
+  const rest = names.findIndex((name) => args[name]?.role === "rest");
+  const nameAt = (index: number): string => names[rest >= 0 ? Math.min(index, rest) : index] ?? "";
+  return {
+    function: call.function,
+    args: call.args.map((value, index) => (isSecret(nameAt(index)) ? hide(value) : maskWithin(value))),
+    kwargs: maskNamed(call.kwargs, isSecret),
+  };
+}
+
+export const maskAnswer = (name: string, value: Value): Value => (SECRET_ANSWER.test(name) ? MASK : value);
+
+/** Salt's `arg` list: the keyword arguments come last, as one marked mapping. */
+export const argumentList = ({ args, kwargs }: Call): Value[] =>
+  kwargs.size > 0 ? [...args, new Map([...kwargs, ["__kwarg__", true]])] : [...args];

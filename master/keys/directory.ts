@@ -1,0 +1,140 @@
+// What the master knows of each accepted minion. Grains and pillar stay sealed in memory too, where they are a
+// fraction of their decoded size, and are opened when asked for.
+import type { Target } from "../../shared/functions/fleet.ts";
+import { compileTarget, listedIds } from "../../shared/targeting/target.ts";
+import type { Dict } from "../../shared/values/value.ts";
+import type { Links } from "../gateway/links.ts";
+import type { Store } from "../store/store.ts";
+import type { Tables } from "../store/tables.ts";
+import type { Incarnation, KnownMinion, Minions } from "./keys.ts";
+
+type Row = Tables["minions"];
+
+const EMPTY: Omit<Row, "id"> = {
+  grains: null,
+  pillar: null,
+  ledger: null,
+  process: null,
+  process_replaced: null,
+  boot: null,
+  boot_replaced: null,
+};
+
+class View implements KnownMinion {
+  readonly id: string;
+  readonly connected: boolean;
+  #grains?: Dict;
+  #pillar?: Dict;
+
+  constructor(
+    private readonly row: Row,
+    private readonly store: Store,
+    readonly address: string | undefined,
+  ) {
+    this.id = row.id;
+    this.connected = address !== undefined;
+  }
+
+  get grains(): Dict | undefined {
+    if (this.row.grains) this.#grains ??= this.store.unseal(this.row.grains);
+    return this.#grains;
+  }
+
+  get pillar(): Dict | undefined {
+    if (this.row.pillar) this.#pillar ??= this.store.unseal(this.row.pillar);
+    return this.#pillar;
+  }
+
+  get process(): Incarnation | undefined {
+    return this.row.process ? { id: this.row.process, replaced: this.row.process_replaced ?? undefined } : undefined;
+  }
+
+  get boot(): Incarnation | undefined {
+    return this.row.boot ? { id: this.row.boot, replaced: this.row.boot_replaced ?? undefined } : undefined;
+  }
+}
+
+export class Directory implements Minions {
+  readonly #rows = new Map<string, Row>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly links: Links,
+    private readonly nodegroups: Dict,
+  ) {}
+
+  async load(): Promise<void> {
+    const rows = await this.store.read((db) => db.selectFrom("minions").selectAll().execute());
+    for (const row of rows) this.#rows.set(row.id, row);
+  }
+
+  /** The keyring adds and deletes the stored rows, together with the keys. */
+  enter(id: string): void {
+    this.#rows.set(id, { ...EMPTY, id });
+  }
+
+  forget(id: string): void {
+    this.#rows.delete(id);
+  }
+
+  has(id: string): boolean {
+    return this.#rows.has(id);
+  }
+
+  find(id: string): KnownMinion | undefined {
+    const row = this.#rows.get(id);
+    return row && new View(row, this.store, this.links.serving(id)?.address);
+  }
+
+  async get(id: string): Promise<KnownMinion | undefined> {
+    return this.find(id);
+  }
+
+  async list(): Promise<KnownMinion[]> {
+    return [...this.#rows.keys()].sort().flatMap((id) => this.find(id) ?? []);
+  }
+
+  async resolve(target: Target): Promise<string[]> {
+    const matches = compileTarget(target, { nodegroups: this.nodegroups, delimiter: target.delimiter });
+    const ids = target.type === "list" ? new Set(listedIds(target.expression)) : this.#rows.keys();
+    const isNamed = (id: string): boolean => {
+      const minion = this.find(id);
+      return minion !== undefined && matches(minion);
+    };
+    return [...ids].filter(isNamed).sort();
+  }
+
+  cache(id: string, what: "grains" | "pillar", data: Dict): Promise<void> {
+    // A copy, for a small buffer would keep the whole of its pool alive.
+    return this.#update(id, { [what]: new Uint8Array(this.store.seal(data)) });
+  }
+
+  async clear(ids: readonly string[], what: readonly ("grains" | "pillar")[]): Promise<void> {
+    await Promise.all(ids.flatMap((id) => what.map((part) => this.#update(id, { [part]: null }))));
+  }
+
+  /** Whether the minion has had another log of jobs before this one. */
+  hasLostLedger(id: string, ledger: string): boolean {
+    return (this.#rows.get(id)?.ledger ?? ledger) !== ledger;
+  }
+
+  async joined(id: string, now: { ledger: string; process: string; boot?: string }): Promise<void> {
+    const changes: Partial<Row> = {};
+    const row = this.#rows.get(id);
+    for (const part of ["ledger", "process", "boot"] as const) {
+      if (now[part] === undefined || now[part] === row?.[part]) continue;
+      changes[part] = now[part];
+      if (part !== "ledger" && row?.[part]) changes[`${part}_replaced`] = Date.now();
+    }
+    if (Object.keys(changes).length > 0) await this.#update(id, changes);
+  }
+
+  async #update(id: string, changes: Partial<Row>): Promise<void> {
+    const row = this.#rows.get(id);
+    if (!row) return;
+    this.#rows.set(id, { ...row, ...changes });
+    await this.store.write((db) => db.updateTable("minions").set(changes).where("id", "=", id).execute(), {
+      sync: false,
+    });
+  }
+}

@@ -1,0 +1,119 @@
+// Group commit: what is asked for in one turn of the event loop is done in one transaction.
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { UserError } from "../../shared/errors.ts";
+import type { Change, Database, Store } from "./store.ts";
+
+/** One connection to a database. */
+export interface Engine {
+  /** For messages. */
+  readonly name: string;
+  readonly types: Parameters<Change>[1];
+  readonly db: Database;
+  begin(sync: boolean): Promise<void>;
+  /** A statement of transaction control. */
+  run(statement: string): Promise<void>;
+  close(): Promise<void>;
+}
+
+type Kind = "read" | "write" | "synced write";
+
+interface Operation {
+  readonly kind: Kind;
+  work(db: Database): Promise<unknown>;
+  resolve(value: unknown): void;
+  reject(error: unknown): void;
+}
+
+export class CommitQueue {
+  #queued: Operation[] = [];
+  #draining?: Promise<void>;
+  #isClosed = false;
+
+  constructor(private readonly engine: Engine) {}
+
+  add<T>(kind: Kind, work: (db: Database) => Promise<T>): Promise<T> {
+    if (this.#isClosed) return Promise.reject(new UserError("The master is stopping."));
+    return new Promise((resolve, reject) => {
+      this.#queued.push({ kind, work, resolve, reject });
+      this.#draining ??= this.#drain();
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.#draining;
+    await this.engine.close();
+  }
+
+  async #drain(): Promise<void> {
+    while (this.#queued.length > 0) {
+      await nextTurn();
+      const batch = this.#queued.splice(0);
+      try {
+        for (const settle of await this.#transact(batch)) settle();
+      } catch (error) {
+        // The engine may have rolled back by itself, as SQLite does on a full disk.
+        await this.engine.run("rollback").catch(() => {});
+        for (const operation of batch) operation.reject(error);
+      }
+    }
+    this.#draining = undefined;
+  }
+
+  async #transact(batch: readonly Operation[]): Promise<(() => void)[]> {
+    const writes = batch.some(({ kind }) => kind !== "read");
+    if (writes) await this.engine.begin(batch.some(({ kind }) => kind === "synced write"));
+    const outcomes: (() => void)[] = [];
+    for (const operation of batch) outcomes.push(await this.#attempt(operation, writes));
+    if (writes) await this.engine.run("commit");
+    return outcomes;
+  }
+
+  async #attempt({ work, resolve, reject }: Operation, inTransaction: boolean): Promise<() => void> {
+    if (inTransaction) await this.engine.run("savepoint work");
+    try {
+      const value = await work(this.engine.db);
+      if (inTransaction) await this.engine.run("release savepoint work");
+      return () => resolve(value);
+    } catch (error) {
+      if (inTransaction) {
+        await this.engine.run("rollback to savepoint work").catch(() => Promise.reject(error));
+      }
+      return () => reject(error);
+    }
+  }
+}
+
+const ROWS_AT_ONCE = 500;
+
+/** Rows in groups that stay within the engines' limits on parameters. */
+export function* inGroups<Row>(rows: readonly Row[]): Iterable<Row[]> {
+  for (let start = 0; start < rows.length; start += ROWS_AT_ONCE) yield rows.slice(start, start + ROWS_AT_ONCE);
+}
+
+/** A writer that gathers one turn's rows into few statements. Each call returns once its row is committed. */
+export function gathered<Row>(
+  store: Store,
+  sync: boolean,
+  write: (db: Database, rows: Row[]) => Promise<unknown>,
+): (row: Row) => Promise<void> {
+  let open: { rows: Row[]; done: Promise<void> } | undefined;
+  const start = (rows: Row[]): Promise<void> => {
+    const seal = (): void => {
+      if (open?.rows === rows) open = undefined;
+    };
+    const work = async (db: Database): Promise<void> => {
+      seal();
+      for (const group of inGroups(rows)) await write(db, group);
+    };
+    return store.write(work, { sync }).finally(seal);
+  };
+  return (row) => {
+    if (!open) {
+      const rows: Row[] = [];
+      open = { rows, done: start(rows) };
+    }
+    open.rows.push(row);
+    return open.done;
+  };
+}

@@ -1,0 +1,48 @@
+// The daemon's end of its workers.
+import os from "node:os";
+import type { Config } from "../../shared/config/config.ts";
+import { UserError } from "../../shared/errors.ts";
+import type { Dispatch, PeerOptions } from "../../shared/protocol/peer.ts";
+import { WorkerPool } from "../../shared/protocol/worker-pool.ts";
+import { masterOptions } from "../daemon/master.options.ts";
+import { ASK, type Start, type TaskOptions, type TaskRequest, type Workers } from "./task.ts";
+
+/** How long a task whose caller has gone may take to wind up. */
+const WIND_UP_MS = 10_000;
+
+export function createWorkers(
+  config: Config,
+  control: Dispatch,
+  onFault: PeerOptions["onFault"],
+): Workers & { close(): void } {
+  const { worker_threads, worker_memory, worker_idle_seconds } = masterOptions.read(config);
+  const start: Start = { ...config, groups: undefined };
+  const size = Math.max(1, worker_threads ?? os.availableParallelism());
+  const pool = new WorkerPool({ size, memoryMiB: worker_memory, idleMs: worker_idle_seconds * 1000, start, onFault });
+
+  async function run(name: string, params: unknown, { jid, user, signal, onAsk }: TaskOptions = {}): Promise<unknown> {
+    const answer: Dispatch = async (method, question, incoming) => {
+      if (method !== ASK) return control(method, question, incoming);
+      if (!onAsk) throw new UserError(`Nobody answers the questions of the task ${name}.`);
+      return onAsk(question);
+    };
+    // What a task asks of the daemon may itself need a worker.
+    const lease = await pool.lease((...request) => lease.aside(Promise.resolve(answer(...request))));
+    let timer: NodeJS.Timeout | undefined;
+    const abort = (): void => {
+      lease.notify("abort");
+      timer = setTimeout(lease.kill, WIND_UP_MS);
+    };
+    try {
+      signal?.throwIfAborted();
+      signal?.addEventListener("abort", abort);
+      return await lease.request("task", { name, params, jid, user } satisfies TaskRequest);
+    } finally {
+      signal?.removeEventListener("abort", abort);
+      clearTimeout(timer);
+      lease.release();
+    }
+  }
+
+  return { run: run as Workers["run"], close: () => pool.close() };
+}
