@@ -1,15 +1,15 @@
 import type { Program } from "../../shared/cli/command.ts";
-import { serveCommand } from "../daemon/serve.command.ts";
 import { optionGroups } from "../groups.ts";
 import { cpCommand } from "./cp.command.ts";
 import { execCommand } from "./exec.command.ts";
 import { keyCommands } from "./keys.command.ts";
 import { runCommand } from "./run.command.ts";
+import { apiCommand, serveCommand } from "./serve.command.ts";
 
 export const program: Program = {
   role: "master",
   summary: "Saltern's master. It keeps the fleet's keys, files and pillar, and runs jobs and orchestrations.",
-  commands: [serveCommand, ...keyCommands, execCommand, runCommand, cpCommand],
+  commands: [serveCommand, apiCommand, ...keyCommands, execCommand, runCommand, cpCommand],
   families: { keys: "List, accept, reject and delete minions' keys" },
   groups: optionGroups,
 };

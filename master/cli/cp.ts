@@ -52,24 +52,28 @@ function readWhole(sources: readonly string[], entries: readonly Entry[]): Dict 
   return new Map(sources.map((source) => [source, fs.readFileSync(source)]));
 }
 
-/** The arguments of each call of `cp.recv_chunked`. */
-async function* piecesOf({ source, destination, stats }: Entry, compress: boolean): AsyncGenerator<Value[]> {
+/** The arguments of each call of `cp.recv_chunked`. The minion replaces its file only when the last piece is in. */
+function* piecesOf({ source, destination, stats }: Entry, compress: boolean): Generator<Value[]> {
   if (stats.isDirectory()) return yield [destination, null];
-  let append = false;
-  for await (const piece of stats.size
-    ? fs.createReadStream(source, { highWaterMark: PIECE_BYTES })
-    : [Buffer.alloc(0)]) {
-    yield [destination, (compress ? gzipSync(piece) : piece).toString("base64"), append, compress, stats.mode & 0o7777];
-    append = true;
+  const descriptor = fs.openSync(source, "r");
+  try {
+    for (let first = true, last = false; !last; first = false) {
+      const buffer = Buffer.allocUnsafe(PIECE_BYTES);
+      const piece = buffer.subarray(0, fs.readSync(descriptor, buffer));
+      last = piece.length < PIECE_BYTES;
+      yield [destination, compress ? gzipSync(piece) : piece, !first, compress, stats.mode & 0o7777, last];
+    }
+  } finally {
+    fs.closeSync(descriptor);
   }
 }
 
-/** A minion that fails is sent nothing more, so its file never has a gap. */
+/** A minion that fails is sent nothing more. */
 async function sendPieces(send: Send, first: Target, entries: readonly Entry[], compress: boolean): Promise<Reply[]> {
   const outcomes = new Map<string, Reply & { value: Dict }>();
   let target = first;
   for (const entry of entries) {
-    for await (const args of piecesOf(entry, compress)) {
+    for (const args of piecesOf(entry, compress)) {
       const replies = await send(target, "cp.recv_chunked", args);
       for (const reply of replies) {
         const files = outcomes.get(reply.minion)?.value ?? new Map();

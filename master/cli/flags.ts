@@ -25,7 +25,7 @@ export const TARGET_FLAGS = {
   ipcidr: toggle("-S, --ipcidr", "The target is an address or a subnet"),
   nodegroup: toggle("-N, --nodegroup", "The target is a nodegroup"),
   compound: toggle("-C, --compound", "The target is a compound expression: 'G@os:Debian and not web*'"),
-  delimiter: valued("--delimiter <character>", "What parts the levels of a grain or pillar target (default ':')"),
+  delimiter: valued("--delimiter <text>", "What parts the levels of a grain or pillar target (default ':')"),
   range: refused("-R, --range", "There are no range servers. Use a nodegroup, or a list."),
 };
 
@@ -40,17 +40,15 @@ const TYPES = [
   "nodegroup",
   "compound",
 ] as const;
-const LETTERS: Readonly<Record<string, string>> = { grain: "G", grain_pcre: "P", pillar: "I", pillar_pcre: "J" };
 
 export function readTarget(word: string, flags: Flags<typeof TARGET_FLAGS>): Target {
   const [type = "glob", other] = TYPES.filter((name) => flags[name]);
   if (other) throw new ExitError(`A target is of one kind, not both ${type} and ${other}. Join kinds with -C.`, USAGE);
-  const { delimiter = ":" } = flags;
-  if (delimiter === ":") return { type, expression: type === "list" ? word.split(/[\s,]+/).filter(Boolean) : word };
-  if (!LETTERS[type] || delimiter.length !== 1) {
-    throw new ExitError("--delimiter takes one character, and goes with -G, -P, -I or -J.", USAGE);
-  }
-  return { type: "compound", expression: [`${LETTERS[type]}${delimiter}@${word}`] };
+  return {
+    type,
+    expression: type === "list" ? word.split(/[\s,]+/).filter(Boolean) : word,
+    delimiter: flags.delimiter,
+  };
 }
 
 export const ARGUMENT_FLAGS = {

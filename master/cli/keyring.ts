@@ -1,22 +1,34 @@
-// The keys, through the daemon.
-import type { Config } from "../../shared/config/config.ts";
+// The keys: through the daemon, or from its store while it is down.
+import fs from "node:fs";
+import path from "node:path";
+import { type Config, ownFolder } from "../../shared/config/config.ts";
+import { MasterNotRunningError } from "../control/client.ts";
 import type { MinionKey } from "../keys/keys.ts";
 import type { KeyAction } from "../keys/listing.ts";
 import type * as cli from "./cli.control.ts";
 import { withDaemon } from "./daemon.ts";
 
-export interface Keyring {
-  /** `fingerprint` is the master's own, which it has once it has run. */
-  read(): Promise<{ keys: MinionKey[]; fingerprint?: string }>;
+export interface KeyAccess {
+  /** `fingerprint` is the master's own. */
+  read(): Promise<{ keys: MinionKey[]; fingerprint: string }>;
   /** Gives the keys that it changed. */
   change(action: KeyAction, keys: readonly MinionKey[]): Promise<MinionKey[]>;
 }
 
-export function withKeyring<T>(config: Config, work: (keyring: Keyring) => Promise<T>): Promise<T> {
-  return withDaemon(config, (daemon) =>
-    work({
-      read: () => daemon.call<typeof cli.keys>("cli.keys", {}),
-      change: (action, keys) => daemon.call<typeof cli.changeKeys>("cli.changeKeys", { action, keys }),
-    }),
-  );
+export async function withKeyring<T>(config: Config, work: (access: KeyAccess) => Promise<T>): Promise<T> {
+  const throughDaemon = (): Promise<T> =>
+    withDaemon(config, (daemon) =>
+      work({
+        read: () => daemon.call<typeof cli.keys>("cli.keys", {}),
+        change: (action, keys) => daemon.call<typeof cli.changeKeys>("cli.changeKeys", { action, keys }),
+      }),
+    );
+  try {
+    return await throughDaemon();
+  } catch (error) {
+    // A listing must not make a master where there has never been one.
+    const hasRun = fs.existsSync(path.join(ownFolder(config, "keys"), "master.pem"));
+    if (!(error instanceof MasterNotRunningError) || !hasRun) throw error;
+    return (await import("./keyring-offline.ts")).withStoredKeys(config, work, throughDaemon);
+  }
 }

@@ -1,13 +1,13 @@
 // `master serve`.
 import { setMaxListeners } from "node:events";
-import { type Config, ownFolder } from "../../shared/config/config.ts";
+import type { Config } from "../../shared/config/config.ts";
 import { codeOf, messageOf, UserError } from "../../shared/errors.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { openControlSocket } from "../control/server.ts";
 import { openGateway } from "../gateway/gateway.ts";
-import { openStore } from "../store/open.ts";
 import { admission } from "./admission.ts";
 import { assemble, type Daemon } from "./assemble.ts";
+import { claimStore } from "./claim-store.ts";
 import { masterOptions } from "./master.options.ts";
 import { minionMethods } from "./session.ts";
 
@@ -48,7 +48,7 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
     );
   };
   try {
-    const store = await openStore({ data: ownFolder(config, "data"), keys: ownFolder(config, "keys") });
+    const store = await claimStore(config);
     undo.push(store.close);
     const master = await assemble(config, log, store, stopping.signal);
     const { pem, onFault, control } = master;
@@ -71,12 +71,13 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
 }
 
 /** Runs the daemon until it is told to stop. */
-export async function serve(config: Config, log: Logger): Promise<never> {
+export async function serve(config: Config, log: Logger, started: () => void): Promise<never> {
   // One fault must not take the whole fleet's master down, and neither must a closed terminal.
   process.on("unhandledRejection", (error) => log.error(`Unhandled: ${error instanceof Error ? error.stack : error}`));
   process.stderr.on("error", () => {});
   const told = new Promise<string>((resolve) => process.once("SIGTERM", resolve).once("SIGINT", resolve));
   const { master, port, stop } = await startMaster(config, log);
+  started();
   log.info(`${config.id} listens on port ${port}. Its fingerprint is ${master.fingerprint}`);
   if (masterOptions.read(config).auto_accept) log.warning("auto_accept is on: anyone who reaches the port can join.");
   log.info(`Stopping on ${await told}.`);

@@ -3,10 +3,10 @@ import { randomInt } from "node:crypto";
 import { UserError } from "../../shared/errors.ts";
 import type { Call, Reply, Target } from "../../shared/functions/fleet.ts";
 import { sleepUntil } from "../../shared/functions/journal.ts";
+import { answered } from "../../shared/steps/causes.ts";
 import { listedIds } from "../../shared/targeting/target.ts";
 import type { Dict } from "../../shared/values/value.ts";
 import type { Master } from "../services.ts";
-import { answered } from "./silence.ts";
 
 export interface FanOut {
   /** Several are a job each, and a minion's reply maps each function to its value. */

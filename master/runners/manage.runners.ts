@@ -1,8 +1,8 @@
 import { version } from "../../package.json";
 import { type Bound, flag, number, optional, words } from "../../shared/functions/args.ts";
+import { answered } from "../../shared/steps/causes.ts";
 import { str } from "../../shared/values/repr.ts";
 import type { Dict } from "../../shared/values/value.ts";
-import { answered } from "../jobs/silence.ts";
 import type { KnownMinion } from "../keys/keys.ts";
 import { defineRunner, type Master, type RunnerContext } from "../services.ts";
 import { ask, bareCall, TGT, TGT_TYPE, TIMEOUT, targetOf } from "./common.ts";

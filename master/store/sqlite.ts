@@ -9,6 +9,9 @@ import type { Database } from "./store.ts";
 
 const REMEMBERED_STATEMENTS = 200;
 
+/** Another process has the store open. */
+export class StoreLockedError extends UserError {}
+
 /** The system holds the lock for this process, so it ends with the process, however that ends. */
 function lockFolder(folder: string): () => void {
   const lock = new Libsql(path.join(folder, "lock"));
@@ -17,7 +20,7 @@ function lockFolder(folder: string): () => void {
   } catch (error) {
     lock.close();
     if (codeOf(error) !== "SQLITE_BUSY") throw error;
-    throw new UserError(`Another master is running on ${folder}. Stop it, or give this one its own root_dir.`);
+    throw new StoreLockedError(`Another master is running on ${folder}. Stop it, or give this one its own root_dir.`);
   }
   return () => {
     lock.exec("commit");

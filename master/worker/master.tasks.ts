@@ -1,6 +1,6 @@
 import { createContext } from "../../minion/entry.ts";
 import { invoke } from "../../shared/functions/call.ts";
-import type { PillarRequest } from "../../shared/functions/context.ts";
+import type { PillarRequest, WritingContext } from "../../shared/functions/context.ts";
 import type { Call } from "../../shared/functions/fleet.ts";
 import type { Dict } from "../../shared/values/value.ts";
 import { defineTask } from "./task.ts";
@@ -10,13 +10,21 @@ export const execute = defineTask({
   run: (call: Call, context) => invoke(context, call.function, call.args, call.kwargs),
 });
 
+/** The context in which a minion's pillar is rendered. */
+export function asMinion(
+  { config, log, job, fleet, fireEvent }: WritingContext,
+  id: string,
+  grains: Dict,
+): WritingContext {
+  // Grains are the minion's claims, and templates pick secrets by `grains.id`.
+  grains.set("id", id);
+  return createContext({ config: { ...config, id }, grains, log, job, fleet, fireEvent });
+}
+
 export const pillar = defineTask({
   summary: "Compile one minion's pillar.",
   async run({ id, grains, request }: { id: string; grains: Dict; request?: PillarRequest }, context) {
     const { compilePillar } = await import("../../shared/pillar/compile.ts");
-    const { config, log, job, fleet, fireEvent } = context;
-    // Grains are the minion's claims, and templates pick secrets by `grains.id`.
-    grains.set("id", id);
-    return compilePillar(createContext({ config: { ...config, id }, grains, log, job, fleet, fireEvent }), request);
+    return compilePillar(asMinion(context, id, grains), request);
   },
 });

@@ -11,7 +11,7 @@ import { completeRequest } from "./request.ts";
 import { pillarRootsClient } from "./roots.ts";
 import { compileTree, type Tree } from "./tree.ts";
 
-function rootsTree({ context, options, request: { saltenv, pillarenv } }: Compilation): Tree {
+export function rootsTree({ context, options, request: { saltenv, pillarenv } }: Compilation): Tree {
   const files = pillarRootsClient(context.config);
   if (pillarenv) return { files, tops: [pillarenv], only: pillarenv };
   const own = saltenv ?? "base";

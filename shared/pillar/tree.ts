@@ -124,7 +124,7 @@ export interface Tree {
   readonly only?: string;
 }
 
-async function readTop(compilation: Compilation, { files, tops }: Tree): Promise<Top> {
+export async function readTop(compilation: Compilation, { files, tops }: Tree): Promise<Top> {
   const written = compilation.context.config.written.get("state_top") ?? "top.sls";
   const path = str(written).replace(/^(salt:\/\/|\/)/, "");
   const all: Top[] = [];

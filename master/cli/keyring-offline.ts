@@ -1,0 +1,34 @@
+// The keys of a master that is down, straight from its store. Holding the store keeps the daemon from starting meanwhile.
+import { type Config, ownFolder } from "../../shared/config/config.ts";
+import { createLogger } from "../../shared/host/log.ts";
+import { StoredBus } from "../bus/stored-bus.ts";
+import { claimStore } from "../daemon/claim-store.ts";
+import { loadIdentity } from "../gateway/certificate.ts";
+import { Links } from "../gateway/links.ts";
+import { Keyring } from "../keys/keyring.ts";
+import { StoreLockedError } from "../store/sqlite.ts";
+import type { KeyAccess } from "./keyring.ts";
+
+export async function withStoredKeys<T>(
+  config: Config,
+  work: (access: KeyAccess) => Promise<T>,
+  ifStarted: () => Promise<T>,
+): Promise<T> {
+  const store = await claimStore(config).catch((error) => {
+    if (!(error instanceof StoreLockedError)) throw error;
+  });
+  if (!store) return ifStarted();
+  try {
+    const bus = await StoredBus.open(store, createLogger("warning"));
+    const nobodyToTell = { links: new Links(), onAccept() {}, onRevoke() {} };
+    const keys = new Keyring({ store, bus, autoAccept: false, maxPending: 0, ...nobodyToTell });
+    await keys.load();
+    const { fingerprint } = await loadIdentity(ownFolder(config, "keys"));
+    return await work({
+      read: async () => ({ keys: await keys.list(), fingerprint }),
+      change: (action, chosen) => keys[action](chosen),
+    });
+  } finally {
+    await store.close();
+  }
+}

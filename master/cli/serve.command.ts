@@ -1,0 +1,32 @@
+import { DAEMON_FLAGS, runDaemon } from "../../shared/cli/background.ts";
+import { defineCommand } from "../../shared/cli/command.ts";
+
+export const serveCommand = defineCommand({
+  name: "serve",
+  saltName: "salt-master",
+  summary: "Run the master",
+  flags: DAEMON_FLAGS,
+  daemon: true,
+  examples: ["-c /etc/salt -l info", "-d --pid-file /run/saltern-master.pid"],
+  async run({ load, flags }) {
+    const { config, log } = await load();
+    await runDaemon(config, flags, async (started) => (await import("../daemon/serve.ts")).serve(config, log, started));
+  },
+});
+
+const DAY_MS = 86_400_000;
+
+export const apiCommand = defineCommand({
+  saltName: "salt-api",
+  summary: "Only wait, so that an old unit file still starts",
+  flags: DAEMON_FLAGS,
+  async run({ load, flags }) {
+    const { config, log } = await load();
+    await runDaemon(config, flags, async (started) => {
+      for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => process.exit(0));
+      log.warning("salt-api only waits: Saltern has no separate process for an API. Its unit can be disabled.");
+      setInterval(() => {}, DAY_MS);
+      started();
+    });
+  },
+});
