@@ -1,31 +1,12 @@
 // Renders a Jinja template as Salt does.
-import { type Place, UserError } from "../errors.ts";
-import type { Dict, Value } from "../values/value.ts";
-import type { FilterTable } from "./filter.ts";
-import type { Item } from "./objects.ts";
+import { execute } from "./compile/templates.ts";
+import { Instance } from "./frame.ts";
+import { Output } from "./output.ts";
+import { drive, Pending } from "./pending.ts";
+import type { Origin, TemplateRequest } from "./request.ts";
+import { Render } from "./run.ts";
 
-/** The template line that a line of output came from. */
-export type Origin = (line: number) => Place;
-
-export interface TemplateRequest {
-  /** Its path below the roots, or any name for it in messages. */
-  readonly file: string;
-  /** Seen by imported templates too. `tpldir` is where `./` names start. Host objects extend `TemplateObject`. */
-  readonly variables?: ReadonlyMap<Value, Item>;
-  /** The mapping in `jinja_env` or `jinja_sls_env`. A `#jinja2:` line goes over it. */
-  readonly options?: Dict;
-  /** Salt's `allow_undefined`. */
-  readonly allowUndefined?: boolean;
-  /** The text of a template by its path below the roots, or undefined if there is none. */
-  readonly load?: (path: string) => Promise<string | undefined> | string | undefined;
-  /** Over Jinja's own. */
-  readonly filters?: FilterTable;
-  readonly tests?: FilterTable;
-  /** Behind the `load_*` and `import_*` tags and the `load_*` filters. */
-  readonly parsers?: Readonly<Record<"yaml" | "json", (text: string, origin: Origin) => Value>>;
-  /** Told how long each `profile` block took. */
-  readonly profile?: (label: string, seconds: number) => void;
-}
+export type { Origin, TemplateRequest };
 
 export interface RenderedTemplate {
   /** It ends in a newline if the source did. */
@@ -34,7 +15,13 @@ export interface RenderedTemplate {
 }
 
 /** Failures are `UserError`s with file and line. */
-export async function renderTemplate(source: string, { file }: TemplateRequest): Promise<RenderedTemplate> {
-  if (/\{[{%#]/.test(source)) throw new UserError("Jinja tags cannot be rendered yet.", { file });
-  return { text: source, origin: (line) => ({ file, line }) };
+export async function renderTemplate(source: string, request: TemplateRequest): Promise<RenderedTemplate> {
+  const run = new Render(request);
+  const out = new Output({ file: request.file, line: 1 });
+  try {
+    await drive(new Pending(execute(run.prepare(source, request.file), new Instance(run, run.globals, out))));
+  } catch (error) {
+    throw run.explain(error);
+  }
+  return { text: source.endsWith("\n") ? `${out.text}\n` : out.text, origin: (line) => out.origin(line) };
 }

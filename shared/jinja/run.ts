@@ -1,0 +1,146 @@
+// The state of one render: its limits, its templates, and where it is.
+import { posix } from "node:path";
+import { describePlace, messageOf, type Place, UserError } from "../errors.ts";
+import { didYouMean } from "../values/nearest.ts";
+import type { Value } from "../values/value.ts";
+import { named } from "./access.ts";
+import { FILTERS } from "./builtins/filters.ts";
+import { GLOBALS } from "./builtins/globals.ts";
+import { TESTS } from "./builtins/tests.ts";
+import { templateOf } from "./compile/compile.ts";
+import { Module, type Run, type Template, type Variables } from "./frame.ts";
+import { asText, type Builtin } from "./native.ts";
+import { dataOf, type Item, type Kwargs, textOf, Undefined } from "./objects.ts";
+import type { Output } from "./output.ts";
+import { adopt, type Maybe, type Steps, wait } from "./pending.ts";
+import type { TemplateRequest } from "./request.ts";
+import { DEFAULT_SETTINGS, withOptions } from "./syntax/settings.ts";
+
+const MAX_STEPS = 20_000_000;
+const MAX_DEPTH = 250;
+/** How many links of the way to an error are quoted. */
+const MAX_LINKS = 10;
+
+type Kind = "filter" | "test";
+
+export class Render implements Run {
+  at: Place;
+  captured?: Output;
+  globals: Variables;
+  readonly modules = new Map<Template, Module>();
+  readonly #templates = new Map<string, Template | undefined>();
+  readonly #way: { how: string; from: Place }[] = [];
+  #steps = 0;
+
+  constructor(readonly request: TemplateRequest) {
+    this.at = { file: request.file };
+    this.globals = new Map<Item, Item>([...GLOBALS, ...(request.variables ?? [])]);
+  }
+
+  step(): void {
+    const { maxSteps = MAX_STEPS } = this.request;
+    if (++this.#steps > maxSteps)
+      throw new UserError(`The template was stopped after ${maxSteps} loop turns and calls.`);
+  }
+
+  enter(how: string): void {
+    this.step();
+    if (this.#way.length === MAX_DEPTH) {
+      throw new UserError(
+        `Macros, includes and imports are nested ${MAX_DEPTH} deep. Does one use itself without end?`,
+      );
+    }
+    this.#way.push({ how, from: this.at });
+  }
+
+  leave(): void {
+    this.at = this.#way.pop()?.from ?? this.at;
+  }
+
+  missing(why: () => string): Undefined {
+    return new Undefined(why, !this.request.allowUndefined);
+  }
+
+  profile(label: string, seconds: number): void {
+    this.request.profile?.(label, seconds);
+  }
+
+  #lookUp(kind: Kind, name: string): Builtin | undefined {
+    const given = kind === "filter" ? this.request.filters : this.request.tests;
+    return given && Object.hasOwn(given, name) ? given[name] : (kind === "filter" ? FILTERS : TESTS).get(name);
+  }
+
+  #unknown(kind: Kind, name: string, place?: Place): never {
+    const [given, own] = kind === "filter" ? [this.request.filters, FILTERS] : [this.request.tests, TESTS];
+    const guess = didYouMean(name, [...own.keys(), ...Object.keys(given ?? {})]);
+    throw new UserError(`There is no ${kind} '${name}'.${guess}`, place);
+  }
+
+  knows(kind: Kind, name: string): boolean {
+    return this.#lookUp(kind, name) !== undefined;
+  }
+
+  apply(kind: Kind, name: string, args: Item[], kwargs: Kwargs): Maybe<Item> {
+    try {
+      return adopt((this.#lookUp(kind, name) ?? this.#unknown(kind, name))(args, kwargs, this));
+    } catch (error) {
+      throw named(name, error);
+    }
+  }
+
+  parse(format: "yaml" | "json", source: Item): Value {
+    const { at, captured, request } = this;
+    if (!request.parsers) throw new UserError(`This template cannot load ${format}.`);
+    const text = source instanceof Uint8Array ? Buffer.from(source).toString() : asText(dataOf(source));
+    const out = source instanceof Module ? source.out : captured?.text === text ? captured : undefined;
+    return request.parsers[format](text, (line) => out?.origin(line) ?? at);
+  }
+
+  prepare(source: string, file: string): Template {
+    const template = templateOf(source, file, withOptions(DEFAULT_SETTINGS, this.request.options));
+    for (const { kind, name, place } of template.needs) if (!this.knows(kind, name)) this.#unknown(kind, name, place);
+    return template;
+  }
+
+  *find(names: readonly string[]): Steps<Template | undefined> {
+    for (const name of names) {
+      // Salt starts `./` from `tpldir`, which follows the latest template that was loaded by its full name. Trees lean
+      // on that, so it comes first; the folder of the file at hand, which Salt documents, comes second.
+      const folders = /^\.\.?\//.test(name)
+        ? [textOf(this.globals.get("tpldir") ?? "."), posix.dirname(this.at.file)]
+        : [undefined];
+      for (const folder of folders) {
+        const template = yield* this.#load(name, folder);
+        if (template) return template;
+      }
+    }
+    return undefined;
+  }
+
+  *#load(name: string, folder: string | undefined): Steps<Template | undefined> {
+    const path = posix.join(folder ?? ".", name);
+    if (path.split("/")[0] === "..") return undefined;
+    if (this.#templates.has(path)) return this.#templates.get(path);
+    const source = yield* wait(adopt(this.request.load?.(path)));
+    const template = source === undefined ? undefined : this.prepare(source, path);
+    this.#templates.set(path, template);
+    if (template) {
+      const tpldir = folder ?? posix.dirname(path);
+      const tpldot = folder === undefined && tpldir === "." ? "" : tpldir.replaceAll("/", ".");
+      this.globals = new Map(this.globals).set("tplfile", name).set("tpldir", tpldir).set("tpldot", tpldot);
+    }
+    return template;
+  }
+
+  /** Gives a user's error its place, and the way that led there. Faults of ours pass as they are. */
+  explain(error: unknown): unknown {
+    const isSystemError = error instanceof Error && "syscall" in error;
+    if (!(error instanceof UserError || error instanceof RangeError || isSystemError)) return error;
+    let reason = error instanceof UserError ? error.reason : messageOf(error);
+    if (error instanceof RangeError) reason = `Something here is too large, or nested too deeply (${reason}).`;
+    const place = (error instanceof UserError && error.place) || this.at;
+    const links = this.#way.map(({ how, from }) => `\n  ${how} from ${describePlace(from)}`).reverse();
+    if (place.file !== this.at.file) links.unshift(`\n  reached from ${describePlace(this.at)}`);
+    return new UserError(reason + [...new Set(links)].slice(0, MAX_LINKS).join(""), place);
+  }
+}
