@@ -1,6 +1,7 @@
 import type { Program } from "../../shared/cli/command.ts";
 import { optionGroups } from "../groups.ts";
 import { cpCommand } from "./cp.command.ts";
+import { demoCommand } from "./demo.command.ts";
 import { execCommand } from "./exec.command.ts";
 import { keyCommands } from "./keys.command.ts";
 import { runCommand } from "./run.command.ts";
@@ -9,7 +10,7 @@ import { apiCommand, serveCommand } from "./serve.command.ts";
 export const program: Program = {
   role: "master",
   summary: "Saltern's master. It keeps the fleet's keys, files and pillar, and runs jobs and orchestrations.",
-  commands: [serveCommand, apiCommand, ...keyCommands, execCommand, runCommand, cpCommand],
+  commands: [serveCommand, apiCommand, ...keyCommands, execCommand, runCommand, cpCommand, demoCommand],
   families: { keys: "List, accept, reject and delete minions' keys" },
   groups: optionGroups,
 };

@@ -6,38 +6,18 @@ import { toDict, truthy } from "../values/value.ts";
 import { callOf } from "./calls.ts";
 import { brief, causeOf, hasChanges, stateRunCause } from "./causes.ts";
 import { describeTarget, listed, MINION_ARGS, returnsOf, runOnMinions, targetOf } from "./on-minions.ts";
+import { stateCall, WHAT_TO_APPLY } from "./state-call.ts";
 
 const STATE_ARGS = {
   name: text("A name for the step."),
   ...MINION_ARGS,
-  highstate: optional(flag("Apply the highstate. It wins over `top` and `sls`."), false),
-  top: optional(text("Apply what this top file assigns. It wins over `sls`.")),
-  sls: optional(words("The SLS files to apply."), []),
-  saltenv: optional(text("The environment of the SLS files.")),
-  pillar: optional(secret(dict("Pillar data for this state run."))),
-  pillarenv: optional(text("The environment of the minions' pillar.")),
-  exclude: optional(anyValue("SLS files or state ids to leave out.")),
+  ...WHAT_TO_APPLY,
   test: optional(flag("True makes it a dry run; False overrides a minion's own `test` option.")),
   queue: optional(flag("Wait for a state run that is under way on the minion, in place of failing."), false),
   concurrent: optional(flag("Run beside a state run that is under way on the minion."), false),
 };
 
 type StateArgs = Bound<typeof STATE_ARGS>;
-
-function stateCall(args: StateArgs, test: boolean | undefined): Call {
-  const { highstate, top, sls, saltenv, pillar, pillarenv, exclude, queue, concurrent } = args;
-  const kwargs = toDict({
-    test,
-    pillar: pillar?.size ? pillar : undefined,
-    pillarenv,
-    saltenv,
-    exclude: exclude ?? undefined,
-    queue,
-    concurrent: concurrent || undefined,
-  });
-  if (highstate) return { function: "state.highstate", args: [], kwargs };
-  return { function: top ? "state.top" : "state.sls", args: [top || sls.join(",")], kwargs };
-}
 
 async function applyStates(args: StateArgs, context: StateContext, test: boolean | undefined): Promise<Report> {
   const { verdicts, succeeded, troubles, jid } = await runOnMinions(
