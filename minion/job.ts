@@ -10,7 +10,7 @@ function localJid(): string {
 
 /** A job, together with the means to stop it and to do what it left for afterwards. */
 export class RunningJob implements Job {
-  function?: string;
+  readonly function?: string;
   readonly #later: (() => Promise<void>)[] = [];
   // Made when first asked for: most jobs never look, and loading AbortController takes a millisecond.
   #stopping?: AbortController;

@@ -19,7 +19,6 @@ export const linkOptions = new OptionGroup("The minion's link", ["minion"], {
 export const jobOptions = new OptionGroup("The minion's jobs", ["minion"], {
   process_count_max: optional(integer("How many jobs may run at once; -1 is any number."), -1),
   worker_memory: optional(integer("The most memory that a job's data may take, in MiB."), 1024),
-  multifunc_ordered: optional(flag("Answer a job of several functions with a list, not a mapping."), false),
   cache_jobs: optional(flag("Keep results for a day, for `saltutil.find_cached_job`."), false),
   minion_restart_command: optional(listOf(text(), "What `minion.restart` runs, as a list of words."), []),
 });

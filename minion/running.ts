@@ -3,9 +3,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { type Config, ownFolder } from "../shared/config/config.ts";
 import { codeOf } from "../shared/errors.ts";
-import { assign } from "../shared/functions/bind.ts";
+import type { Signature } from "../shared/functions/bind.ts";
 import type { Call } from "../shared/functions/fleet.ts";
-import type { FunctionDefinition } from "../shared/functions/function.ts";
+import { argumentList, maskCall } from "../shared/functions/secrets.ts";
 import { parseJson, toJson } from "../shared/values/json.ts";
 import { type Dict, isDict, toDict, type Value } from "../shared/values/value.ts";
 import { attempt, namesIn, textOf } from "./grains/system.ts";
@@ -40,15 +40,11 @@ function birthOf(pid: number): string | undefined {
   return stat[0] === "Z" || stat[19] === undefined ? undefined : `${bootId()} ${stat[19]}`;
 }
 
-/** Salt's list of a call's arguments, without those that may hold secrets. */
-export function shownArguments({ args, kwargs }: Call, definition: FunctionDefinition | undefined): Value[] {
-  const given = definition ? [...assign(definition, args, kwargs)] : [];
-  const secrets = new Set(given.flatMap(([name, value]) => (definition?.args[name]?.secret ? [value] : [])));
-  if (kwargs.has("pillar")) secrets.add(kwargs.get("pillar") ?? null);
-  const hide = (value: Value): Value => (value !== null && secrets.has(value) ? "(hidden)" : value);
-  const named: Dict = new Map([...kwargs].map(([name, value]) => [name, hide(value)]));
-  return [...args.map(hide), ...(named.size ? [named.set("__kwarg__", true)] : [])];
-}
+/** What `saltutil.running` shows of a call. */
+export const shownCall = (call: Call, definition: Signature | undefined): { fun: string; arg: Value[] } => ({
+  fun: call.function,
+  arg: argumentList(maskCall(call, definition)),
+});
 
 export function noteRunning(config: Config, jid: string, pid: number, fields: Dict): void {
   const text = toJson(new Map([...fields, ...toDict({ jid, pid, birth: birthOf(pid) })]));

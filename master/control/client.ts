@@ -1,25 +1,18 @@
 // The command line's way to the daemon: a Unix socket in a folder that only the daemon's user can enter.
-import fs from "node:fs";
 import net from "node:net";
 import path from "node:path";
 import { type Config, ownFolder } from "../../shared/config/config.ts";
 import { codeOf, UserError } from "../../shared/errors.ts";
+import { socketAddress } from "../../shared/host/socket-address.ts";
 import { streamChannel } from "../../shared/protocol/channel.ts";
 import { Peer } from "../../shared/protocol/peer.ts";
 import type { Control } from "./method.ts";
 
 export class MasterNotRunningError extends UserError {}
 
-const MAX_SOCKET_PATH_BYTES = 107;
-
 export const controlSocketPath = (config: Config): string => path.join(ownFolder(config, "run"), "control.sock");
 
-/** A name for the socket that the system takes. A long one goes through its folder's descriptor, which stays open. */
-export function controlAddress(config: Config): string {
-  const file = controlSocketPath(config);
-  if (Buffer.byteLength(file) <= MAX_SOCKET_PATH_BYTES) return file;
-  return `/proc/self/fd/${fs.openSync(path.dirname(file), "r")}/${path.basename(file)}`;
-}
+export const controlAddress = (config: Config): string => socketAddress(controlSocketPath(config));
 
 function explain(error: unknown, file: string): unknown {
   if (codeOf(error) === "EACCES") return new UserError(`No permission to open ${file}. Run this as the master's user.`);

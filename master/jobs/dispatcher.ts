@@ -3,6 +3,7 @@ import { messageOf, UserError } from "../../shared/errors.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import type { Reply } from "../../shared/functions/fleet.ts";
 import type { FunctionDefinition } from "../../shared/functions/function.ts";
+import { maskCall } from "../../shared/functions/secrets.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
 import type { Bus } from "../bus/bus.ts";
@@ -14,7 +15,6 @@ import { Flight } from "./flight.ts";
 import { isJid, Jids } from "./jid.ts";
 import type { ActiveJob, JobRecord, JobRequest, JobSummary, Jobs, PublishedJob } from "./jobs.ts";
 import { type JobRecords, type StoredJob, summaryOf } from "./records.ts";
-import { maskCall } from "./secrets.ts";
 
 export interface DispatcherParts {
   /** The master's own. */

@@ -1,10 +1,10 @@
 // A job's events, with Salt's tags and fields.
 import type { Reply } from "../../shared/functions/fleet.ts";
+import { argumentList, maskAnswer } from "../../shared/functions/secrets.ts";
 import { listedIds } from "../../shared/targeting/target.ts";
 import type { Data } from "../../shared/values/value.ts";
 import type { Bus } from "../bus/bus.ts";
 import { type StoredJob, summaryOf } from "./records.ts";
-import { argumentList, maskAnswer } from "./secrets.ts";
 
 type Fields = { readonly [key: string]: Data };
 

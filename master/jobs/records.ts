@@ -1,11 +1,11 @@
 // Jobs as the store keeps them.
 import type { Call, Reply, Target } from "../../shared/functions/fleet.ts";
+import { maskNamed } from "../../shared/functions/secrets.ts";
 import type { Dict } from "../../shared/values/value.ts";
 import { gathered, inGroups } from "../store/queue.ts";
 import type { Database, Store } from "../store/store.ts";
 import type { Tables } from "../store/tables.ts";
 import type { JobRecord, JobSummary } from "./jobs.ts";
-import { maskNamed } from "./secrets.ts";
 
 export interface StoredJob {
   readonly jid: string;

@@ -1,24 +1,30 @@
 import fs from "node:fs";
 import type { WritingContext } from "../../shared/functions/context.ts";
-import type { Dict } from "../../shared/values/value.ts";
+import type { Ask } from "../../shared/protocol/methods.ts";
+import { type Dict, toValue } from "../../shared/values/value.ts";
 import { type ContextParts, createContext } from "../context.ts";
+import type { TO_DAEMON } from "../daemon/local.ts";
 import { linkOptions } from "../minion.options.ts";
 import { socketFile } from "../running.ts";
 
-/** A refresh in this process is passed on to the daemon, if one runs. */
+/** Refreshes and local events in this process are passed on to the daemon, if one runs. */
 function tellingDaemon(context: WritingContext): WritingContext {
   const { config, pillar } = context;
-  async function tell(method: "refreshGrains" | "refreshPillar"): Promise<void> {
-    if (!fs.existsSync(socketFile(config))) return;
-    await (await import("../daemon/socket.ts")).withDaemon(config, (ask) => ask(method, { ifLinked: true }));
+  async function tell(work: (ask: Ask<typeof TO_DAEMON>) => Promise<unknown>): Promise<void> {
+    if (fs.existsSync(socketFile(config))) await (await import("../daemon/socket.ts")).withDaemon(config, work);
   }
   async function refresh(): Promise<Dict> {
     const fresh = await pillar.refresh();
-    await tell("refreshPillar");
+    await tell((ask) => ask("refreshPillar", { ifLinked: true }));
     return fresh;
   }
-  const refreshGrains = (): Promise<void> => context.refreshGrains().then(() => tell("refreshGrains"));
-  return { ...context, pillar: { ...pillar, refresh }, refreshGrains };
+  return {
+    ...context,
+    pillar: { ...pillar, refresh },
+    refreshGrains: () => context.refreshGrains().then(() => tell((ask) => ask("refreshGrains", { ifLinked: true }))),
+    fireEvent: (tag, data, where) =>
+      where === "local" ? tell((ask) => ask("event", { tag, data: toValue(data) })) : context.fireEvent(tag, data),
+  };
 }
 
 /** The context of `minion call`, and the way to hang up on its master. */

@@ -13,7 +13,7 @@ import { coreGrains, withStaticGrains } from "../grains/load.ts";
 import { attempt } from "../grains/system.ts";
 import { RunningJob } from "../job.ts";
 import { perform } from "../perform.ts";
-import { forgetRunning, noteRunning, STOP_SIGNAL, shownArguments } from "../running.ts";
+import { forgetRunning, noteRunning, STOP_SIGNAL, shownCall } from "../running.ts";
 import { callContext } from "./call-context.ts";
 import type { CALL_FLAGS } from "./commands.ts";
 
@@ -62,8 +62,7 @@ async function performListed(context: WritingContext, call: Call, metadata: Valu
   });
   if (definition.inline) return perform(context, call);
   const fields = {
-    fun: call.function,
-    arg: shownArguments(call, definition),
+    ...shownCall(call, definition),
     tgt: "salt-call",
     user: job.user,
     metadata,

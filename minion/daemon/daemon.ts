@@ -3,8 +3,9 @@ import type { Config } from "../../shared/config/config.ts";
 import { keepId } from "../../shared/config/identity.ts";
 import { UserError } from "../../shared/errors.ts";
 import type { Logger } from "../../shared/host/log.ts";
+import { completeRequest } from "../../shared/pillar/request.ts";
 import { type Handlers, serve } from "../../shared/protocol/methods.ts";
-import type { Dict } from "../../shared/values/value.ts";
+import { type Dict, isDict, type Value } from "../../shared/values/value.ts";
 import { loadGrains, reloadGrains } from "../grains/load.ts";
 import { bootId } from "../running.ts";
 import { loadIdentity } from "./identity.ts";
@@ -12,12 +13,14 @@ import { Jobs } from "./jobs.ts";
 import { type AskMaster, MasterLink } from "./link.ts";
 import { TO_DAEMON } from "./local.ts";
 import { masterAddresses } from "./masters.ts";
-import { pillarenvOf, type Uplink } from "./remote.ts";
+import type { Uplink } from "./remote.ts";
 import { listenLocally } from "./socket.ts";
 
 export class Daemon {
   readonly #link: MasterLink;
   readonly #ask: AskMaster = (method, params) => this.#link.request(method, params) as never;
+  /** What `environ.setenv` has set for later jobs. None removes a variable. */
+  readonly #environment: Dict = new Map();
   #grains: Dict;
   #pillar?: Dict;
   #refreshing: Promise<unknown> = Promise.resolve();
@@ -46,7 +49,7 @@ export class Daemon {
       log,
       dispatch,
       uplink: this.#uplink(),
-      inForce: () => ({ grains: this.#grains, pillar: this.#pillar ?? new Map() }),
+      inForce: () => ({ grains: this.#grains, pillar: this.#pillar ?? new Map(), environment: this.#environment }),
       send: (result) => this.#link.request("result", result, Number.POSITIVE_INFINITY),
     });
     this.#jobs = jobs;
@@ -69,19 +72,20 @@ export class Daemon {
   }
 
   async #introduce(ask: AskMaster, life: string): Promise<void> {
-    const pillarenv = pillarenvOf(this.config);
+    const request = completeRequest(this.config);
     const grains = this.#grains;
     const { pillar } = await ask("introduce", { process: life, boot: bootId(), grains });
-    const fresh = pillarenv === undefined ? pillar : undefined;
+    // The master knows nothing of the environments that this minion's options choose.
+    const fresh = request.pillarenv || request.saltenv ? undefined : pillar;
     const isNeeded = !fresh && (pillar !== undefined || !this.#pillar);
-    this.#pillar = isNeeded ? await ask("pillar", { pillarenv, inForce: true }) : (fresh ?? this.#pillar);
+    this.#pillar = isNeeded ? await ask("pillar", { ...request, inForce: true }) : (fresh ?? this.#pillar);
     if (grains !== this.#grains) await ask("grains", { grains: this.#grains });
   }
 
   /** One at a time, so that an older pillar never replaces a newer one. */
   #refreshPillar(): Promise<Dict> {
     const refresh = async (): Promise<Dict> => {
-      this.#pillar = await this.#ask("pillar", { pillarenv: pillarenvOf(this.config), inForce: true });
+      this.#pillar = await this.#ask("pillar", { ...completeRequest(this.config), inForce: true });
       return this.#pillar;
     };
     const next = this.#refreshing.then(refresh, refresh);
@@ -96,12 +100,19 @@ export class Daemon {
     return this.#grains;
   }
 
+  /** The minion's own bus. */
+  async #hear(tag: string, data: Value): Promise<void> {
+    this.log.debug(`Local event: ${tag}`);
+    if (tag === "environ_setenv" && isDict(data)) for (const [name, value] of data) this.#environment.set(name, value);
+  }
+
   #uplink(): Uplink {
     return {
       ask: this.#ask,
       pillar: async () => this.#pillar ?? this.#refreshPillar(),
       refreshPillar: () => this.#refreshPillar(),
       refreshGrains: () => this.#refreshGrains(),
+      fireLocally: (tag, data) => this.#hear(tag, data),
     };
   }
 
@@ -120,6 +131,7 @@ export class Daemon {
         if (!this.#jobs) throw new UserError("The daemon is still starting.");
         return this.#jobs.deliverSaved(jid);
       },
+      event: ({ tag, data }) => this.#hear(tag, data),
       restart: () => void setImmediate(this.onRestart),
     };
   }

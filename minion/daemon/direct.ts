@@ -1,6 +1,7 @@
 // `minion call` has a link of its own. It only asks, so the daemon's link and jobs are not disturbed.
 import { UserError } from "../../shared/errors.ts";
 import type { WritingContext } from "../../shared/functions/context.ts";
+import { completeRequest } from "../../shared/pillar/request.ts";
 import { asker } from "../../shared/protocol/methods.ts";
 import type { Dict } from "../../shared/values/value.ts";
 import type { ContextParts } from "../context.ts";
@@ -9,7 +10,7 @@ import { linkOptions } from "../minion.options.ts";
 import { loadIdentity } from "./identity.ts";
 import type { AskMaster } from "./link.ts";
 import { describeStatus, greetMaster } from "./masters.ts";
-import { pillarenvOf, remoteContext, type Uplink } from "./remote.ts";
+import { remoteContext, type Uplink } from "./remote.ts";
 
 export async function connectDirectly(
   parts: ContextParts & { grains: Dict },
@@ -32,8 +33,8 @@ export async function connectDirectly(
   const ask: AskMaster = asker(greeted.peer);
   const uplink: Uplink = {
     ask,
-    pillar: () => ask("pillar", { grains, pillarenv: pillarenvOf(config) }),
-    refreshPillar: () => ask("pillar", { grains, pillarenv: pillarenvOf(config), inForce: true }),
+    pillar: () => ask("pillar", { grains, ...completeRequest(config) }),
+    refreshPillar: () => ask("pillar", { grains, ...completeRequest(config), inForce: true }),
     async refreshGrains() {
       const fresh = reloadGrains(config);
       await ask("grains", { grains: fresh });

@@ -19,12 +19,12 @@ import {
   noteRunning,
   STOP_SIGNAL,
   sendSignal,
-  shownArguments,
+  shownCall,
 } from "../running.ts";
 import { cacheResult } from "./job-cache.ts";
 import { Ledger, loadResult, saveResult } from "./ledger.ts";
 import { remoteContext, type Uplink } from "./remote.ts";
-import { blackoutRefusal, lostResult, partsOf, runJob } from "./run-job.ts";
+import { blackoutRefusal, lostResult, runJob } from "./run-job.ts";
 
 export interface JobHost {
   readonly config: Config;
@@ -32,8 +32,7 @@ export interface JobHost {
   readonly uplink: Uplink;
   /** Answers the workers. */
   readonly dispatch: Dispatch;
-  /** The grains and the pillar in force. */
-  inForce(): { grains: Dict; pillar: Dict };
+  inForce(): { grains: Dict; pillar: Dict; environment: Dict };
   /** Returns once the master has it, however long that takes. */
   send(result: ResultMessage): Promise<unknown>;
 }
@@ -54,6 +53,12 @@ const ADOPTED_POLL_MS = 100;
 const KILL_AFTER_MS = 5000;
 const DRAIN_LIMIT_MS = 3000;
 const REMEMBERED_JOBS = 1000;
+
+const notStarted = (jid: string, error: unknown): ResultMessage => ({
+  jid,
+  value: `ERROR: The job was not started: ${messageOf(error)}`,
+  retcode: 1,
+});
 
 export class Jobs {
   readonly #ledger: Ledger;
@@ -130,37 +135,28 @@ export class Jobs {
     const { config, log, inForce } = this.host;
     log.info(`Job ${jid}: ${call.function}, for ${user}.`);
     try {
-      const refusal = blackoutRefusal(call, Object.values(inForce()));
+      const refusal = blackoutRefusal(call, [inForce().grains, inForce().pillar]);
       if (refusal) return void this.#deliver(entry, { jid, value: refusal, retcode: 1 });
-      const definitions = await Promise.all(partsOf(call).map((part) => functions.find(part.function)));
-      const onlyReads = definitions.every((one) => !one || one.effect === "reads");
-      const isInline =
-        definitions.every((one) => !one || one.inline) && linkOptions.read(config).file_client === "remote";
+      const definition = await functions.find(call.function);
+      const onlyReads = !definition || definition.effect === "reads";
+      const isInline = !definition || (definition.inline && linkOptions.read(config).file_client === "remote");
       if (!onlyReads || !isInline) this.#ledger.begin(jid, !onlyReads);
-      void (isInline ? this.#runHere(entry, message) : this.#runInWorker(entry, message, definitions));
+      void (isInline ? this.#runHere(entry, message) : this.#runInWorker(entry, message, definition));
     } catch (error) {
-      void this.#deliver(entry, { jid, value: `ERROR: The job was not started: ${messageOf(error)}`, retcode: 1 });
+      void this.#deliver(entry, notStarted(jid, error));
     }
   }
 
   async #runHere(entry: Entry, { jid, call, user }: JobMessage): Promise<void> {
     const { config, log, uplink, inForce } = this.host;
-    const job = new RunningJob(jid, user);
-    const result = await runJob(
-      remoteContext(uplink, { config, log, job, grains: new Map(inForce().grains) }),
-      job,
-      call,
-    );
+    const job = new RunningJob(jid, user, call.function);
+    const result = await runJob(remoteContext(uplink, { config, log, job, grains: new Map(inForce().grains) }), call);
     if (this.#ledger.open.has(jid)) attempt(() => saveResult(config, result));
     await this.#deliver(entry, result);
     await job.finish(log);
   }
 
-  async #runInWorker(
-    entry: Entry,
-    message: JobMessage,
-    definitions: (FunctionDefinition | undefined)[],
-  ): Promise<void> {
+  async #runInWorker(entry: Entry, message: JobMessage, definition: FunctionDefinition): Promise<void> {
     const { config, dispatch, inForce } = this.host;
     const { jid, call, user, extra } = message;
     let lease: Lease | undefined;
@@ -168,26 +164,21 @@ export class Jobs {
     try {
       lease = await this.#pool.lease(dispatch);
       if (entry.isCancelled) throw new UserError("It was cancelled.");
-      const parts = partsOf(call).map((part, i) => shownArguments(part, definitions[i]));
-      const shown = {
-        fun: call.function,
-        arg: parts.length > 1 ? parts : parts[0],
+      const fields = {
         user,
+        tgt: config.id,
+        tgt_type: "glob",
+        ret: extra?.get("ret") ?? "",
         metadata: extra?.get("metadata"),
       };
-      noteRunning(
-        config,
-        jid,
-        lease.pid,
-        toDict({ ...shown, tgt: config.id, tgt_type: "glob", ret: extra?.get("ret") ?? "" }),
-      );
+      noteRunning(config, jid, lease.pid, toDict({ ...shownCall(call, definition), ...fields }));
       entry.lease = lease;
-      result = (await lease.request("run", { jid, user, call, grains: inForce().grains })) as ResultMessage;
+      const { grains, environment } = inForce();
+      result = (await lease.request("run", { jid, user, call, grains, environment })) as ResultMessage;
     } catch (error) {
       if (this.#state === "closed") return;
       forgetRunning(config, jid);
-      const neverRan = { jid, value: `ERROR: The job was not started: ${messageOf(error)}`, retcode: 1 };
-      result = entry.lease ? (loadResult(config, jid) ?? lostResult(jid, messageOf(error))) : neverRan;
+      result = entry.lease ? (loadResult(config, jid) ?? lostResult(jid, messageOf(error))) : notStarted(jid, error);
     } finally {
       lease?.release();
     }

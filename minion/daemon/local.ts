@@ -3,7 +3,7 @@
 import * as v from "valibot";
 import type { Config } from "../../shared/config/config.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
-import { callSchema, dictSchema, method } from "../../shared/protocol/methods.ts";
+import { callSchema, dictSchema, method, valueSchema } from "../../shared/protocol/methods.ts";
 import type { Dict } from "../../shared/values/value.ts";
 
 /** How long a job waits for a master or a daemon that is away. */
@@ -22,11 +22,19 @@ export const TO_DAEMON = {
   refreshGrains: method<Dict>()({ ifLinked: v.optional(v.boolean()) }),
   /** The job's result is saved. Answered once the master has it. */
   deliver: method()({ jid: v.string() }),
+  /** An event for the minion's own bus. */
+  event: method()({ tag: v.string(), data: valueSchema }),
   restart: method()({}),
 };
 
 export const TO_WORKER = {
   start: method()({ config: v.custom<Config>((config) => typeof config === "object") }),
-  run: method<ResultMessage>()({ jid: v.string(), user: v.string(), call: callSchema, grains: dictSchema }),
+  run: method<ResultMessage>()({
+    jid: v.string(),
+    user: v.string(),
+    call: callSchema,
+    grains: dictSchema,
+    environment: dictSchema,
+  }),
   cancel: method()({ jid: v.string(), force: v.boolean() }),
 };

@@ -1,14 +1,11 @@
 // Turns a master's call into a result, in a worker or in the daemon. It never throws.
 import { splitKeyword } from "../../shared/cli/arguments.ts";
 import { messageOf, UnknownFunctionError, UserError } from "../../shared/errors.ts";
-import type { Outcome } from "../../shared/functions/call.ts";
 import type { Context } from "../../shared/functions/context.ts";
 import type { Call } from "../../shared/functions/fleet.ts";
 import type { FunctionDefinition } from "../../shared/functions/function.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
-import { asList, type Dict, isDict, truthy, type Value } from "../../shared/values/value.ts";
-import type { RunningJob } from "../job.ts";
-import { jobOptions } from "../minion.options.ts";
+import { asList, type Dict, isDict, truthy } from "../../shared/values/value.ts";
 import { perform } from "../perform.ts";
 
 export const lostResult = (jid: string, why: string): ResultMessage => ({
@@ -18,21 +15,11 @@ export const lostResult = (jid: string, why: string): ResultMessage => ({
   lost: true,
 });
 
-/** The calls of a job. In a compound one, `a.b,c.d`, each item of `args` is one function's list. */
-export function partsOf(call: Call): Call[] {
-  if (!call.function.includes(",")) return [call];
-  return call.function
-    .split(",")
-    .map((name, i) => ({ function: name, args: asList(call.args[i]), kwargs: call.kwargs }));
-}
-
 /** Why a call may not run, if grains or pillar have put the minion in blackout. */
 export function blackoutRefusal(call: Call, sources: readonly Dict[]): string | undefined {
   const inForce = sources.filter((source) => truthy(source.get("minion_blackout")));
-  const isAllowed = ({ function: name }: Call): boolean =>
-    name === "saltutil.refresh_pillar" ||
-    inForce.every((source) => asList(source.get("minion_blackout_whitelist")).includes(name));
-  if (partsOf(call).every(isAllowed)) return undefined;
+  const isAllowed = (source: Dict): boolean => asList(source.get("minion_blackout_whitelist")).includes(call.function);
+  if (call.function === "saltutil.refresh_pillar" || inForce.every(isAllowed)) return undefined;
   const allowed = "Only saltutil.refresh_pillar and the functions in minion_blackout_whitelist run";
   return `ERROR: Minion in blackout mode. ${allowed} until minion_blackout is False in its pillar and grains.`;
 }
@@ -53,28 +40,13 @@ function withKeywords(call: Call, { args: table }: FunctionDefinition): Call {
   return { ...call, args, kwargs };
 }
 
-async function outcomeOf(context: Context, call: Call): Promise<Outcome> {
+export async function runJob(context: Context, call: Call): Promise<ResultMessage> {
+  const { jid } = context.job;
   try {
-    context.job.stopping.throwIfAborted();
-    return await perform(context, withKeywords(call, await context.functions.get(call.function)));
+    return { jid, ...(await perform(context, withKeywords(call, await context.functions.get(call.function)))) };
   } catch (error) {
     if (!(error instanceof UserError))
       context.log.error(`${call.function} failed: ${(error as Error)?.stack ?? error}`);
-    return { value: `${error instanceof UnknownFunctionError ? "" : "ERROR: "}${messageOf(error)}`, retcode: 1 };
+    return { jid, value: `${error instanceof UnknownFunctionError ? "" : "ERROR: "}${messageOf(error)}`, retcode: 1 };
   }
-}
-
-export async function runJob(context: Context, job: RunningJob, call: Call): Promise<ResultMessage> {
-  const outcomes: [string, Outcome][] = [];
-  for (const part of partsOf(call)) {
-    job.function = part.function;
-    outcomes.push([part.function, await outcomeOf(context, part)]);
-  }
-  if (outcomes[0] && outcomes.length === 1) return { jid: job.jid, ...outcomes[0][1] };
-  const values = outcomes.map(([name, { value }]): [string, Value] => [name, value]);
-  return {
-    jid: job.jid,
-    value: jobOptions.read(context.config).multifunc_ordered ? values.map(([, value]) => value) : new Map(values),
-    retcode: outcomes.find(([, { retcode }]) => retcode !== 0)?.[1].retcode ?? 0,
-  };
 }

@@ -5,27 +5,21 @@ import net from "node:net";
 import path from "node:path";
 import type { Config } from "../../shared/config/config.ts";
 import { UserError } from "../../shared/errors.ts";
+import { socketAddress } from "../../shared/host/socket-address.ts";
 import { streamChannel } from "../../shared/protocol/channel.ts";
 import { type Ask, asker } from "../../shared/protocol/methods.ts";
 import { Peer, type PeerOptions } from "../../shared/protocol/peer.ts";
 import { socketFile } from "../running.ts";
 import type { TO_DAEMON } from "./local.ts";
 
-/** A socket's address holds about 100 bytes, so the folder is named by a descriptor, whatever `root_dir` is. */
-function shortAddress(file: string): { address: string; release(): void } {
-  const folder = fs.openSync(path.dirname(file), "r");
-  return { address: `/proc/self/fd/${folder}/${path.basename(file)}`, release: () => fs.closeSync(folder) };
-}
-
 /** Undefined if no daemon runs. */
 export async function connectToDaemon(config: Config): Promise<Peer | undefined> {
   if (!fs.existsSync(socketFile(config))) return undefined;
-  const { address, release } = shortAddress(socketFile(config));
-  const socket = net.connect(address);
-  return once(socket, "connect")
-    .then(() => new Peer(streamChannel(socket, socket)))
-    .catch(() => undefined)
-    .finally(release);
+  const socket = net.connect(socketAddress(socketFile(config)));
+  return once(socket, "connect").then(
+    () => new Peer(streamChannel(socket, socket)),
+    () => undefined,
+  );
 }
 
 /** False if no daemon runs. */
@@ -53,11 +47,9 @@ export async function listenLocally(config: Config, options: PeerOptions): Promi
     peers.add(peer);
     void peer.closed.then(() => peers.delete(peer));
   });
-  const { address, release } = shortAddress(file);
-  await once(server.listen(address), "listening");
+  await once(server.listen(socketAddress(file)), "listening");
   return () => {
     server.close();
-    release();
     for (const peer of peers) peer.close();
   };
 }

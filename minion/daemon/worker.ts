@@ -8,6 +8,8 @@ import type { ResultMessage } from "../../shared/protocol/messages.ts";
 import { type Ask, type ParamsOf, serve } from "../../shared/protocol/methods.ts";
 import { LinkClosedError, type Peer } from "../../shared/protocol/peer.ts";
 import { connectToParent } from "../../shared/protocol/worker-pool.ts";
+import { str } from "../../shared/values/repr.ts";
+import type { Dict } from "../../shared/values/value.ts";
 import { RunningJob } from "../job.ts";
 import { linkOptions } from "../minion.options.ts";
 import { optionGroups } from "../options.generated.ts";
@@ -23,14 +25,18 @@ const END_GRACE_MS = 2000;
 const FIND_DAEMON_EVERY_MS = 100;
 
 /** Gives the way to put back what a job can change of its process. */
-function rememberProcess(): () => void {
+function rememberProcess(): (changes: Dict) => void {
   const environment = { ...process.env };
   const umask = process.umask(0o022);
-  return () => {
+  return (changes) => {
     process.chdir("/");
     process.umask(umask);
     for (const name of Object.keys(process.env)) if (!(name in environment)) delete process.env[name];
     Object.assign(process.env, environment);
+    for (const [name, value] of changes) {
+      if (value === null) delete process.env[str(name)];
+      else process.env[str(name)] = str(value);
+    }
   };
 }
 
@@ -61,10 +67,10 @@ class Worker {
   }
 
   async run(request: ParamsOf<typeof TO_WORKER.run>): Promise<ResultMessage> {
-    const job = new RunningJob(request.jid, request.user);
+    const job = new RunningJob(request.jid, request.user, request.call.function);
     this.#job = job;
     try {
-      this.#reset();
+      this.#reset(request.environment);
       const result = await this.#perform(job, request);
       this.#keep(result, job.hasWorkAfterwards);
       if (job.hasWorkAfterwards) {
@@ -84,12 +90,13 @@ class Worker {
       pillar: () => this.#ask("pillar", {}),
       refreshPillar: () => this.#ask("refreshPillar", {}),
       refreshGrains: () => this.#ask("refreshGrains", {}),
+      fireLocally: (tag, data) => this.#ask("event", { tag, data }),
     };
     const context = remoteContext(uplink, { config: this.config, log: this.#log, job, grains });
     // The daemon has looked at the master's pillar, but never compiles a local one.
     const isLocal = linkOptions.read(this.config).file_client === "local";
     const refusal = isLocal && blackoutRefusal(call, [await context.pillar.current()]);
-    return refusal ? { jid, value: refusal, retcode: 1 } : runJob(context, job, call);
+    return refusal ? { jid, value: refusal, retcode: 1 } : runJob(context, call);
   }
 
   /** The result is saved before the job stops counting as running, so that a daemon always finds one or the other. */

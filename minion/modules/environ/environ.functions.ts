@@ -1,6 +1,14 @@
 import { anyValue, listOf, mapOf, optional, text } from "../../../shared/functions/args.ts";
 import { defineFunction } from "../../../shared/functions/function.ts";
-import { falseUnsets, permanent, setting, settingArgs, setVariables, wantedVariables } from "./environment.ts";
+import {
+  applyVariables,
+  falseUnsets,
+  permanent,
+  setting,
+  settingArgs,
+  setVariables,
+  wantedVariables,
+} from "./environment.ts";
 
 const key = text("The variable's name.");
 const fallback = optional(anyValue("What an unset variable gives."), "");
@@ -47,5 +55,5 @@ export const setenv = defineFunction({
   summary: "Set environment variables for the rest of this job.",
   effect: "idempotent",
   args: { environ: mapOf(setting(), "Names and values."), ...settingArgs },
-  run: (args) => setVariables(wantedVariables(args.environ, args)),
+  run: (args, context) => applyVariables(wantedVariables(args.environ, args), args, context),
 });

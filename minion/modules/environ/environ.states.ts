@@ -1,6 +1,6 @@
 import { either, mapOf, text } from "../../../shared/functions/args.ts";
-import { change, defineState, unchanged } from "../../../shared/functions/state.ts";
-import { setting, settingArgs, setVariables, wantedVariables } from "./environment.ts";
+import { type Apply, change, defineState, unchanged } from "../../../shared/functions/state.ts";
+import { applyVariables, setting, settingArgs, wantedVariables } from "./environment.ts";
 
 export const setenv = defineState({
   summary: "Set environment variables for the states that follow.",
@@ -14,7 +14,10 @@ export const setenv = defineState({
     const wanted = wantedVariables(args.value instanceof Map ? args.value : new Map([[args.name, args.value]]), args);
     const differing = new Map([...wanted].filter(([name, value]) => (process.env[name] ?? null) !== value));
     if (differing.size === 0) return unchanged("The environment is already as wanted");
-    const apply = () => ({ changes: setVariables(wanted), comment: "The environment was changed" });
+    const apply: Apply = async (context) => ({
+      changes: await applyVariables(wanted, args, context),
+      comment: "The environment was changed",
+    });
     return change(differing, apply, "The environment would be changed");
   },
 });

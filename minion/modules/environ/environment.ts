@@ -1,5 +1,6 @@
 import { UserError } from "../../../shared/errors.ts";
 import { type Arg, flag, kind, optional, readAs, text, unsupported } from "../../../shared/functions/args.ts";
+import type { WritingContext } from "../../../shared/functions/context.ts";
 
 /** Text, or False for "empty or unset". */
 export const setting = (doc?: string): Arg<string | false> =>
@@ -39,4 +40,14 @@ export function setVariables(variables: Variables): Variables {
     else process.env[name] = value;
   }
   return variables;
+}
+
+/** With `update_minion`, the daemon gives the variables to every later job. */
+export async function applyVariables(
+  variables: Variables,
+  options: { readonly update_minion: boolean },
+  context: WritingContext,
+): Promise<Variables> {
+  if (options.update_minion) await context.fireEvent("environ_setenv", variables, "local");
+  return setVariables(variables);
 }

@@ -71,7 +71,7 @@ export const fire_master = defineFunction({
 
 export const fire = defineFunction({
   summary: "Fire an event on the minion's own bus.",
-  notes: "Nothing on a minion listens to that bus yet.",
+  notes: "Only the daemon itself listens to that bus.",
   args: { data: anyValue("The event's data."), tag },
   async run(args, context) {
     await context.fireEvent(args.tag, args.data, "local");

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { ownFolder } from "../../../shared/config/config.ts";
+import { UserError } from "../../../shared/errors.ts";
 import { flag, number, optional } from "../../../shared/functions/args.ts";
 import { defineFunction } from "../../../shared/functions/function.ts";
 import { namesIn } from "../../grains/system.ts";
@@ -11,13 +12,18 @@ export const refresh_pillar = defineFunction({
   effect: "idempotent",
   args: {
     wait: optional(flag("It always waits."), true),
-    timeout: optional(number("Salt's limit on the wait. It waits for as long as the master takes.")),
+    timeout: optional(number("Fail if it takes more seconds than this.")),
     clean_cache: optional(flag("It always compiles anew."), true),
   },
-  async run(_, { pillar }) {
-    await pillar.refresh();
-    return true;
-  },
+  run: ({ timeout }, { pillar }) =>
+    new Promise((resolve, reject) => {
+      const giveUp = (): void => reject(new UserError(`The pillar was not refreshed within ${timeout} s.`));
+      const timer = timeout ? setTimeout(giveUp, timeout * 1000) : undefined;
+      pillar
+        .refresh()
+        .then(() => resolve(true), reject)
+        .finally(() => clearTimeout(timer));
+    }),
 });
 
 export { refresh_pillar as pillar_refresh };

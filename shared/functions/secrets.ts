@@ -1,8 +1,9 @@
 // What events and listings may show of a job.
-import type { Signature } from "../../shared/functions/bind.ts";
-import type { Call } from "../../shared/functions/fleet.ts";
-import { str } from "../../shared/values/repr.ts";
-import { type Dict, isDict, isList, type Value } from "../../shared/values/value.ts";
+
+import { str } from "../values/repr.ts";
+import { type Dict, isDict, isList, type Value } from "../values/value.ts";
+import type { Signature } from "./bind.ts";
+import type { Call } from "./fleet.ts";
 
 export const MASK = "********";
 

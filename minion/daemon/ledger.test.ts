@@ -1,0 +1,38 @@
+import fs from "node:fs";
+import { expect, test } from "vitest";
+import { ownFolder } from "../../shared/config/config.ts";
+import { float } from "../../shared/values/value.ts";
+import { testContext } from "../../test/support/context.ts";
+import { Ledger, loadResult, saveResult } from "./ledger.ts";
+
+test("a new ledger knows the open jobs and results of the last, and ignores a torn line", () => {
+  const { config } = testContext();
+  const first = new Ledger(config);
+  for (const jid of ["1", "2", "../3\n"]) first.begin(jid, true);
+  for (const jid of ["1", "../3\n"]) saveResult(config, { jid, value: float(1), retcode: 0 });
+  first.end("1");
+  first.close();
+  fs.appendFileSync(`${ownFolder(config, "data")}/ledger`, "+4");
+
+  const second = new Ledger(config);
+  second.close();
+  expect([second.id, [...second.open]]).toEqual([first.id, ["2", "../3\n"]]);
+  expect(["1", "2", "../3\n"].map((jid) => loadResult(config, jid)?.value)).toEqual([undefined, undefined, float(1)]);
+});
+
+test("it stays small, and one that was removed has a new id", () => {
+  const { config } = testContext();
+  const file = `${ownFolder(config, "data")}/ledger`;
+  const ledger = new Ledger(config);
+  ledger.begin("long", false);
+  for (let jid = 0; jid < 2100; jid++) {
+    ledger.begin(String(jid), false);
+    ledger.end(String(jid));
+  }
+  ledger.close();
+  expect(fs.readFileSync(file, "utf8")).toMatch(/^.{36}\n\+long\n.{0,3000}$/s);
+  fs.rmSync(file);
+  const next = new Ledger(config);
+  next.close();
+  expect(next.id).not.toBe(ledger.id);
+});
