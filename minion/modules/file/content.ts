@@ -71,3 +71,13 @@ function singleByteCharacters(name: string, encoding: string): string {
   }
   throw new UserError(`The encoding '${encoding}' is not supported. Use UTF-8, UTF-16, or a one-byte encoding.`);
 }
+
+/** Up to `size` bytes of a file, from `offset` on. */
+export function readPart(file: string, size: number, offset = 0): Buffer {
+  const [descriptor, bytes] = [fs.openSync(file, "r"), Buffer.alloc(size)];
+  try {
+    return bytes.subarray(0, fs.readSync(descriptor, bytes, 0, size, offset));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}

@@ -2,10 +2,9 @@
 import fs from "node:fs";
 import nodePath from "node:path";
 import { UserError } from "../../../shared/errors.ts";
-import { anyValue, flag, listOf, number, optional, rest, secret, text } from "../../../shared/functions/args.ts";
+import { flag, number, optional, text } from "../../../shared/functions/args.ts";
 import { defineFunction, type FunctionDefinition } from "../../../shared/functions/function.ts";
 import { replaceFile } from "../../../shared/host/atomic.ts";
-import { str } from "../../../shared/values/repr.ts";
 import {
   absolutePath,
   anyPath,
@@ -22,26 +21,6 @@ import { ensureParent, makeFolder, modeText, octalMode, ownerArguments, setPermi
 const path = anyPath("The path.");
 const [src, dst] = [absolutePath("The old path."), absolutePath("The new path.")];
 const permissions = { ...ownerArguments, mode: optional(octalMode("The mode.")) };
-
-export const write = defineFunction({
-  summary: "Replace a file with some lines.",
-  effect: "idempotent",
-  args: {
-    path,
-    lines: secret(rest(anyValue("The lines."))),
-    args: optional(secret(listOf(anyValue(), "The lines, by name."))),
-  },
-  run(args) {
-    const lines = args.args ?? args.lines;
-    const content = lines.map((line) => `${str(line)}\n`).join("");
-    ensureParent(args.path, false);
-    // The kernel's files and devices cannot be replaced, only written.
-    if (/^\/(proc|sys)\//.test(args.path) || statOf(args.path)?.isFile() === false)
-      fs.writeFileSync(args.path, content);
-    else replaceFile(args.path, content);
-    return `Wrote ${lines.length} lines to "${args.path}"`;
-  },
-});
 
 export const touch = defineFunction({
   summary: "Make an empty file, or set a path's times.",
