@@ -47,13 +47,13 @@ export class Walk {
     const earlier = this.#waiting.has(node) ? node : this.#blockedBy.get(node);
     if (earlier && (this.#waiting.get(earlier) ?? floor) < floor) return earlier;
     if (node.missing.length)
-      return void (await this.#settle(node, { result: false, comment: node.missing.join("\n") }));
+      return this.#settle(node, { result: false, comment: node.missing.join("\n") });
     this.#waiting.set(node, this.#waiting.size);
     const obstacle = await this.#visitNeeds(node, floor);
-    const cycle =
-      obstacle && (this.#waiting.get(obstacle) ?? 0) >= floor ? this.#describeCycle(node, obstacle) : undefined;
+    const isCycle = obstacle && (this.#waiting.get(obstacle) ?? 0) >= floor;
+    const cycle = isCycle && this.#describeCycle(node, obstacle);
     this.#waiting.delete(node);
-    if (cycle) return void (await this.#settle(node, { result: false, comment: cycle }));
+    if (cycle) return this.#settle(node, { result: false, comment: cycle });
     if (obstacle) this.#blockedBy.set(node, obstacle);
     else if (!this.#isOver(node)) await this.#decide(node);
     return obstacle;
@@ -78,9 +78,11 @@ export class Walk {
     await undefined; // Goes on with an empty stack, so that no chain of requisites can overflow it.
     for (const [requisite, targets] of node.needs) {
       for (const target of targets) {
-        if (requisite === "prereq") await this.#predict(target);
-        const obstacle =
-          requisite === "prereq" ? undefined : this.#waiting.has(target) ? target : await this.visit(target, floor);
+        if (requisite === "prereq") {
+          await this.#predict(target);
+          continue;
+        }
+        const obstacle = this.#waiting.has(target) ? target : await this.visit(target, floor);
         if (obstacle) return obstacle;
       }
     }
@@ -122,11 +124,8 @@ export class Walk {
   }
 
   #standing(node: Node, requisite: string): Standing {
-    const [actual, predicted] = [
-      requisite === "prereq" ? undefined : this.ledger.resultOf(node),
-      this.#predictions.get(node),
-    ];
-    const result = actual ?? predicted;
+    const actual = requisite === "prereq" ? undefined : this.ledger.resultOf(node);
+    const result = actual ?? this.#predictions.get(node);
     // Only the states of a cycle of prereqs have neither.
     if (!result) return { node, result: false, changed: false, ran: false };
     const isPending = result.get("result") === null && (actual !== undefined || requisite === "prereq");
@@ -164,8 +163,8 @@ export class Walk {
     return (this.options.only ?? node.state.id) === node.state.id && this.#judge(node, "run").kind === "run";
   }
 
-  #settle(node: Node, report: Report): Promise<void> {
-    return this.ledger.settle(node, stamp(node, resultOf(node, { ...report, warnings: node.warnings })));
+  async #settle(node: Node, report: Report): Promise<undefined> {
+    await this.ledger.settle(node, stamp(node, resultOf(node, { ...report, warnings: node.warnings })));
   }
 
   #decide(node: Node): Promise<void> {

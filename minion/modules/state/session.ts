@@ -26,7 +26,7 @@ import { hasChanges } from "../../../shared/state/results.ts";
 import { runStates, STATE_FAILURE } from "../../../shared/state/run.ts";
 import { stateOptions } from "../../../shared/state/state.options.ts";
 import { str } from "../../../shared/values/repr.ts";
-import { asList, type Data, isList, truthy, type Value } from "../../../shared/values/value.ts";
+import { asList, type Data, type Dict, isDict, isList, toDict, truthy, type Value } from "../../../shared/values/value.ts";
 import { inTurn } from "./turns.ts";
 
 const COMPILE_FAILURE = 1;
@@ -80,10 +80,15 @@ export type Answer = Data | WithStatus;
 
 export const compileFailure = (errors: readonly string[]): WithStatus => withStatus(errors, COMPILE_FAILURE);
 
-function withOptions(config: Config, options: Readonly<Record<string, Value | undefined>>): Config {
-  const written = new Map(config.written);
-  for (const [name, value] of Object.entries(options)) if (value !== undefined) written.set(name, value);
-  return { ...config, written };
+const withOptions = (config: Config, ...layers: Dict[]): Config => ({
+  ...config,
+  written: new Map([config.written, ...layers].flatMap((layer) => [...layer])),
+});
+
+/** The master serves the tree, so its options for it, such as `state_top`, win over the minion's. */
+async function mastersOptions({ upstream }: WritingContext): Promise<Dict> {
+  const options = await upstream?.ask("state.options", {});
+  return isDict(options) ? options : new Map();
 }
 
 /** The context of a run. Templates see its `test`, `saltenv` and `pillarenv` in `opts`. */
@@ -95,13 +100,14 @@ async function contextFor(args: Rendering, outer: WritingContext): Promise<Writi
   const { saltenv } = args;
   const pillarenv =
     args.pillarenv ?? (truthy(outer.config.written.get("pillarenv_from_saltenv")) ? saltenv : undefined);
-  const context = await withPillar(outer, { saltenv, pillarenv, override: args.pillar });
+  const request = { saltenv, pillarenv, override: args.pillar };
+  const [context, masters] = await Promise.all([withPillar(outer, request), mastersOptions(outer)]);
   const pillarAsks = (await context.pillar.current()).get("test") === true && !args.pillar?.has("test");
   const test = args.test ?? (options.test || pillarAsks || outer.grains.get("test") === true);
   return {
     ...context,
     saltenv: saltenv ?? outer.saltenv,
-    config: withOptions(outer.config, { test, saltenv, pillarenv }),
+    config: withOptions(outer.config, masters, toDict({ test, saltenv, pillarenv })),
   };
 }
 
