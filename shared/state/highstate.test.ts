@@ -18,7 +18,10 @@ const TOPS = {
 test.each([
   [{}, { base: ["core"], dev: ["from-base"], qa: ["fallback"] }],
   [{ top_file_merging_strategy: "same" }, { base: ["core"], dev: ["own"], qa: ["fallback"] }],
-  [{ top_file_merging_strategy: "merge_all" }, { base: ["core", "intruder"], dev: ["from-base", "own"], qa: ["fallback"] }],
+  [
+    { top_file_merging_strategy: "merge_all" },
+    { base: ["core", "intruder"], dev: ["from-base", "own"], qa: ["fallback"] },
+  ],
   [{ saltenv: "dev" }, { dev: ["own"] }],
   [{ env_order: ["dev"] }, { dev: ["own"] }],
 ])("top files of several environments with %j", async (options, expected) => {
@@ -27,7 +30,8 @@ test.each([
 
 test("includes, subfilters and names of another environment", async () => {
   const found = await matches({
-    "base/top.sls": "include: [tops.*]\nbase:\n  '*':\n    - core\n    - dev: tools\n    - subfilter: {'node*': [n], db: [d]}\n",
+    "base/top.sls":
+      "include: [tops.*]\nbase:\n  '*':\n    - core\n    - dev: tools\n    - subfilter: {'node*': [n], db: [d]}\n",
     "base/tops/more.sls": "base:\n  'L@node1,node2': [listed]\n",
   });
   expect(found).toEqual({ base: ["core", "n", "listed"], dev: ["tools"] });

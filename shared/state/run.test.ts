@@ -66,7 +66,10 @@ target:
   test.nop:
     - require: [lenint]
 `).run();
-  expect(results.lenient).toMatchObject({ result: true, warnings: [expect.stringMatching(/^a.sls, line 3: .*'require'/)] });
+  expect(results.lenient).toMatchObject({
+    result: true,
+    warnings: [expect.stringMatching(/^a.sls, line 3: .*'require'/)],
+  });
   expect(results.strict).toMatchObject({ result: false, comment: expect.stringMatching(/^a.sls, line 6: .*'result'/) });
   expect(results.function?.comment).toMatch(/^a.sls, line 7: .*Did you mean 'test.nop'/);
   expect(results.target?.comment).toMatch(/^a.sls, line 10: .*Did you mean 'lenient'/);
@@ -150,7 +153,10 @@ test("fire_event and state_events fire Salt's tags", async () => {
   const { run, context } = site("one: {test.nop: [fire_event: done]}\ntwo: test.nop\n");
   await run({ events: true });
   const { jid } = context.job;
-  expect(context.events.map(({ tag }) => tag)).toEqual([`salt/state_result/${jid}/node1/done`, `salt/job/${jid}/prog/node1/1`]);
+  expect(context.events.map(({ tag }) => tag)).toEqual([
+    `salt/state_result/${jid}/node1/done`,
+    `salt/job/${jid}/prog/node1/1`,
+  ]);
 });
 
 const JOURNALLED = `

@@ -46,8 +46,7 @@ export class Walk {
     if (this.ledger.hasStarted(node) || this.#isOver(node)) return undefined;
     const earlier = this.#waiting.has(node) ? node : this.#blockedBy.get(node);
     if (earlier && (this.#waiting.get(earlier) ?? floor) < floor) return earlier;
-    if (node.missing.length)
-      return this.#settle(node, { result: false, comment: node.missing.join("\n") });
+    if (node.missing.length) return this.#settle(node, { result: false, comment: node.missing.join("\n") });
     this.#waiting.set(node, this.#waiting.size);
     const obstacle = await this.#visitNeeds(node, floor);
     const isCycle = obstacle && (this.#waiting.get(obstacle) ?? 0) >= floor;

@@ -53,7 +53,10 @@ export async function converges(
   context: WritingContext & { readonly root: string },
   name: string,
   args: Keywords,
-  { observe = () => ["out", "etc"].map((folder) => snapshot(path.join(context.root, folder))), sameChanges }: Convergence = {},
+  {
+    observe = () => ["out", "etc"].map((folder) => snapshot(path.join(context.root, folder))),
+    sameChanges,
+  }: Convergence = {},
 ): Promise<{ predicted: StateResult; applied: StateResult }> {
   const run = async (what: string, test: boolean, result: boolean | null): Promise<StateResult> => {
     const outcome = await applyState(context, name, args, { test });

@@ -26,7 +26,16 @@ import { hasChanges } from "../../../shared/state/results.ts";
 import { runStates, STATE_FAILURE } from "../../../shared/state/run.ts";
 import { stateOptions } from "../../../shared/state/state.options.ts";
 import { str } from "../../../shared/values/repr.ts";
-import { asList, type Data, type Dict, isDict, isList, toDict, truthy, type Value } from "../../../shared/values/value.ts";
+import {
+  asList,
+  type Data,
+  type Dict,
+  isDict,
+  isList,
+  toDict,
+  truthy,
+  type Value,
+} from "../../../shared/values/value.ts";
 import { inTurn } from "./turns.ts";
 
 const COMPILE_FAILURE = 1;

@@ -16,7 +16,11 @@ import { inTurn, otherRuns } from "./turns.ts";
 
 const files = { "a.sls": "one: test.succeed_with_changes\n" };
 
-const anotherJob = (context: WritingContext, jid: string) => ({ ...context, memo: new Map(), job: new RunningJob(jid) });
+const anotherJob = (context: WritingContext, jid: string) => ({
+  ...context,
+  memo: new Map(),
+  job: new RunningJob(jid),
+});
 
 /** Takes the turn, and gives the means to end it. */
 function hold(context: WritingContext): () => Promise<void> {
@@ -24,7 +28,13 @@ function hold(context: WritingContext): () => Promise<void> {
   const held = new Promise<void>((resolve) => {
     release = resolve;
   });
-  const turn = inTurn(anotherJob(context, "1"), "state.apply", { queue: false, concurrent: false }, () => held, () => {});
+  const turn = inTurn(
+    anotherJob(context, "1"),
+    "state.apply",
+    { queue: false, concurrent: false },
+    () => held,
+    () => {},
+  );
   return () => {
     release();
     return turn;
@@ -49,7 +59,13 @@ test("queued runs go in the order of their arrival, and a cancelled one leaves t
   const order: string[] = [];
   const jobs = ["9", "3", "7", "5"].map((jid) => anotherJob(context, jid));
   const turns = jobs.map((job) =>
-    inTurn(job, "state.sls", { queue: true, concurrent: false }, async () => order.push(job.job.jid), () => 0),
+    inTurn(
+      job,
+      "state.sls",
+      { queue: true, concurrent: false },
+      async () => order.push(job.job.jid),
+      () => 0,
+    ),
   );
   jobs[2]?.job.stop();
   await expect(turns.splice(2, 1)[0]).rejects.toThrow("cancelled");
