@@ -5,12 +5,13 @@ import { demoCommand } from "./demo.command.ts";
 import { execCommand } from "./exec.command.ts";
 import { keyCommands } from "./keys.command.ts";
 import { runCommand } from "./run.command.ts";
+import { runsCommands } from "./runs.command.ts";
 import { apiCommand, serveCommand } from "./serve.command.ts";
 
 export const program: Program = {
   role: "master",
   summary: "Saltern's master. It keeps the fleet's keys, files and pillar, and runs jobs and orchestrations.",
-  commands: [serveCommand, apiCommand, ...keyCommands, execCommand, runCommand, cpCommand, demoCommand],
-  families: { keys: "List, accept, reject and delete minions' keys" },
+  commands: [serveCommand, apiCommand, ...keyCommands, execCommand, runCommand, ...runsCommands, cpCommand, demoCommand],
+  families: { keys: "List, accept, reject and delete minions' keys", runs: "List, show, watch, cancel and resume runs" },
   groups: optionGroups,
 };

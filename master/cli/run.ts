@@ -5,6 +5,8 @@ import { codeOf, UserError } from "../../shared/errors.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import { createPrinter, type Printer } from "../../shared/output/printer.ts";
 import { defuse } from "../../shared/output/style.ts";
+import { orchestrations } from "../../shared/steps/orchestrations.ts";
+import { str } from "../../shared/values/repr.ts";
 import { isDict, type Value } from "../../shared/values/value.ts";
 import type { Control } from "../control/method.ts";
 import type * as cli from "./cli.control.ts";
@@ -34,6 +36,11 @@ async function showDocs(daemon: Control, match: string | undefined, printer: Pri
   return 0;
 }
 
+function inBackground(jid: string): number {
+  process.stdout.write(`Running in the background with job ID: ${jid}\n`);
+  return 0;
+}
+
 export async function run({ name, words, flags, load }: Invocation<typeof RUN_FLAGS>): Promise<number> {
   const [runner, ...rest] = words;
   if (!runner && !flags.doc)
@@ -45,6 +52,13 @@ export async function run({ name, words, flags, load }: Invocation<typeof RUN_FL
   if (!runner || flags.doc) return withDaemon(config, (daemon) => showDocs(daemon, runner, printer));
 
   const call = { function: runner, ...parseCallArguments(...argumentWords(rest, flags)) };
+  if (orchestrations.has(runner)) {
+    const { runAttached, startRun } = await import("./runs.ts");
+    const id = await startRun(config, call, flags.jid);
+    if (flags.async) return inBackground(id);
+    const outcome = await runAttached(config, id, { quiet: flags.quiet, colour: printer.colour });
+    return showOutcome(outcome, flags.quiet ? undefined : printer);
+  }
   const request = { call, user: operator(), jid: flags.jid, timeoutSeconds: flags.timeout, detach: flags.async };
   const onProgress = (line: unknown): void => {
     if (typeof line !== "string" || flags.quiet) return;
@@ -56,6 +70,5 @@ export async function run({ name, words, flags, load }: Invocation<typeof RUN_FL
     daemon.call<typeof cli.runner>("cli.runner", request, { onProgress }),
   );
   if (!flags.async) return showOutcome(outcome, flags.quiet || outcome.output === "quiet" ? undefined : printer);
-  process.stdout.write(`Running in the background with job ID: ${outcome.value}\n`);
-  return 0;
+  return inBackground(str(outcome.value));
 }

@@ -5,6 +5,7 @@ import { codeOf, messageOf, UserError } from "../../shared/errors.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { openControlSocket } from "../control/server.ts";
 import { openGateway } from "../gateway/gateway.ts";
+import { runsOf } from "../runs/runs.ts";
 import { admission } from "./admission.ts";
 import { assemble, type Daemon } from "./assemble.ts";
 import { claimStore } from "./claim-store.ts";
@@ -61,6 +62,7 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
     const methods = minionMethods.bind(undefined, master);
     const gateway = await openGateway({ host, port, pem, log, onFault, methods, greet: admission(master) });
     undo.push(gateway.close);
+    await runsOf(master).ready;
     undo.push(await openControlSocket(config, { dispatch: control, onFault }));
     return { master, port: gateway.port, stop };
   } catch (error) {

@@ -219,7 +219,7 @@ export class Dispatcher implements Jobs {
     }));
   }
 
-  async record(...[kind, { jid, call, user }, work]: Parameters<Jobs["record"]>): Promise<Outcome> {
+  async record(...[kind, { jid, call, user, continued }, work]: Parameters<Jobs["record"]>): Promise<Outcome> {
     const { id, records, bus, describe } = this.parts;
     checkJid(jid);
     this.#jids.claim(jid);
@@ -236,7 +236,7 @@ export class Dispatcher implements Jobs {
     };
     // Nothing waits for the store, so that an operator can still look around when the disk is full.
     records.add(job, []).catch(unheard);
-    announceWork(bus, kind, job);
+    if (!continued) announceWork(bus, kind, job);
     try {
       const outcome = await work();
       finish(outcome);

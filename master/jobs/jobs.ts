@@ -65,7 +65,8 @@ export interface Jobs {
   /** Keeps work done on the master (a runner or a run) as a job, with its `salt/run/JID/new` and `ret` events. */
   record(
     kind: "runner" | "wheel",
-    job: { jid: string; call: Call; user: string },
+    /** `continued` is work that an earlier life of the master began, and announced. */
+    job: { jid: string; call: Call; user: string; continued?: boolean },
     work: () => Promise<Outcome>,
   ): Promise<Outcome>;
 }

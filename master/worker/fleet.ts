@@ -7,8 +7,15 @@ import type * as jobs from "../control/jobs.control.ts";
 import type * as master from "../control/master.control.ts";
 import type { Control } from "../control/method.ts";
 
-export function workerFleet(daemon: Control, job: Job): Fleet & Pick<WritingContext, "fireEvent"> {
-  const [{ user }, since] = [job, Date.now()];
+/** A run's jobs wait for minions that reconnect, and are waited for even when the run is cancelled. */
+export interface ForRun {
+  /** In ms since the epoch. */
+  readonly started: number;
+  onPublished(jid: string): void;
+}
+
+export function workerFleet(daemon: Control, job: Job, run?: ForRun): Fleet & Pick<WritingContext, "fireEvent"> {
+  const [{ user }, since] = [job, run?.started ?? Date.now()];
   return {
     resolve: (target) => daemon.call<typeof jobs.resolve>("jobs.resolve", target),
     newJid: () => daemon.call<typeof fleet.newJid>("fleet.newJid", {}),
@@ -17,14 +24,15 @@ export function workerFleet(daemon: Control, job: Job): Fleet & Pick<WritingCont
         ret: returners?.names.join(","),
         ret_config: returners?.config,
         ret_kwargs: returners?.kwargs,
+        metadata: run && { run: job.jid },
       });
       const listed = target ?? { expression: [...minions], type: "list" };
       const replies = new Map<string, Reply>();
-      const request = { call, target: listed, minions, user, jid, timeoutSeconds, extra };
+      const request = { call, target: listed, minions, user, jid, timeoutSeconds, extra, patient: run !== undefined };
       await daemon.call<typeof jobs.run>("jobs.run", request, {
-        signal: job.signal,
+        signal: run ? undefined : job.signal,
         onProgress(item) {
-          if (!("reply" in item)) return;
+          if (!("reply" in item)) return run?.onPublished(item.published.jid);
           replies.set(item.reply.minion, item.reply);
           onReply?.(item.reply);
         },
@@ -34,7 +42,11 @@ export function workerFleet(daemon: Control, job: Job): Fleet & Pick<WritingCont
     runner: (call) => daemon.call<typeof master.runner>("master.runner", { call, user }, { signal: job.signal }),
     wheel: (call) => daemon.call<typeof master.wheel>("master.wheel", { call, user }, { signal: job.signal }),
     repeatable: (kind, name) => daemon.call<typeof fleet.repeatable>("fleet.repeatable", { kind, name }),
-    events: (query) => daemon.call<typeof fleet.events>("fleet.events", query, { signal: job.signal }),
+    events: (query) =>
+      daemon.call<typeof fleet.events>("fleet.events", query, { signal: job.stopping }).catch((error) => {
+        if (job.stopping.aborted) return [];
+        throw error;
+      }),
     presence: (minions) => daemon.call<typeof fleet.presence>("fleet.presence", { minions, since }),
     fireEvent(tag, data) {
       const value = toValue(data);

@@ -1,4 +1,4 @@
-// A worker of the master. It does one task at a time, and ends with its daemon.
+// A worker of the master. It ends with its daemon.
 import { createContext, loadGrains, RunningJob } from "../../minion/entry.ts";
 import type { Config } from "../../shared/config/config.ts";
 import { loggerFor } from "../../shared/config/logging.ts";
@@ -9,24 +9,26 @@ import type { Control } from "../control/method.ts";
 import { optionGroups } from "../groups.ts";
 import { tasks } from "../modules.generated.ts";
 import { workerFleet } from "./fleet.ts";
-import { ASK, type Start, type Task, type TaskContext, type TaskRequest } from "./task.ts";
+import { ASK, type Asked, type Start, type Task, type TaskContext, type TaskRequest } from "./task.ts";
 
 export function runWorker(): void {
   const catalogue = new Catalogue<Task<unknown>>("task", tasks);
   let config: Config;
   let grains: Dict | undefined;
-  let job: RunningJob | undefined;
+  const jobs = new Map<unknown, RunningJob>();
 
-  async function runTask({ name, params, jid, user }: TaskRequest): Promise<unknown> {
+  async function runTask({ number, name, params, jid, user }: TaskRequest): Promise<unknown> {
     const own = new RunningJob(jid, user);
-    job = own;
+    jobs.set(number, own);
     grains ??= loadGrains(config);
     const fleet = workerFleet(daemon, own);
     const base = createContext({ config, job: own, grains: clone(grains), fleet, fireEvent: fleet.fireEvent });
-    const context: TaskContext = { ...base, fleet, daemon, ask: (question) => peer.request(ASK, question) };
+    const ask = (question: unknown): Promise<unknown> => peer.request(ASK, { number, question } satisfies Asked);
+    const context: TaskContext = { ...base, fleet, daemon, ask };
     try {
       return await (await catalogue.get(name)).run(params, context);
     } finally {
+      jobs.delete(number);
       await own.finish(context.log);
     }
   }
@@ -34,7 +36,7 @@ export function runWorker(): void {
   const peer = connectToParent({
     dispatch(method, params) {
       if (method === "task") return runTask(params as TaskRequest);
-      if (method === "abort") job?.end();
+      if (method === "abort") jobs.get(params)?.end();
       else config = { ...(params as Start), groups: optionGroups };
       return undefined;
     },

@@ -33,6 +33,8 @@ export interface TaskOptions {
   /** Aborts `context.job.signal`. */
   readonly signal?: AbortSignal;
   onAsk?(question: unknown): unknown;
+  /** It mostly waits, and for long, so it shares a worker with others like it, apart from those that render. */
+  readonly shared?: boolean;
 }
 
 export interface Workers {
@@ -45,8 +47,15 @@ export interface Workers {
 export type Start = Config;
 
 export interface TaskRequest extends Pick<TaskOptions, "jid" | "user"> {
+  /** Tells it from the other tasks of its worker. */
+  readonly number: number;
   readonly name: string;
   readonly params: unknown;
+}
+
+export interface Asked {
+  readonly number: number;
+  readonly question: unknown;
 }
 
 /** A worker's other requests are control methods, whose names all have a dot. */

@@ -5,7 +5,9 @@ import { UserError } from "../../shared/errors.ts";
 import type { Dispatch, PeerOptions } from "../../shared/protocol/peer.ts";
 import { WorkerPool } from "../../shared/protocol/worker-pool.ts";
 import { masterOptions } from "../daemon/master.options.ts";
-import { ASK, type Start, type TaskOptions, type TaskRequest, type Workers } from "./task.ts";
+import { runOptions } from "../runs/runs.options.ts";
+import { SharedWorkers } from "./shared.ts";
+import { ASK, type Asked, type Start, type TaskOptions, type TaskRequest, type Workers } from "./task.ts";
 
 /** How long a task whose caller has gone may take to wind up. */
 const WIND_UP_MS = 10_000;
@@ -18,25 +20,34 @@ export function createWorkers(
   const { worker_threads, worker_memory, worker_idle_seconds } = masterOptions.read(config);
   const start: Start = { ...config, groups: undefined };
   const size = Math.max(1, worker_threads ?? os.availableParallelism());
-  const pool = new WorkerPool({ size, memoryMiB: worker_memory, idleMs: worker_idle_seconds * 1000, start, onFault });
+  const settings = { memoryMiB: worker_memory, idleMs: worker_idle_seconds * 1000, start, onFault };
+  const pool = new WorkerPool({ ...settings, size });
+  const { run_workers, runs_per_worker } = runOptions.read(config);
+  const limits = { workers: Math.max(1, run_workers), tasksEach: Math.max(1, runs_per_worker) };
+  const sharedPool = new WorkerPool({ ...settings, size: limits.workers });
+  const shared = new SharedWorkers(sharedPool, limits, control);
+  let lastTask = 0;
 
-  async function run(name: string, params: unknown, { jid, user, signal, onAsk }: TaskOptions = {}): Promise<unknown> {
+  async function run(name: string, params: unknown, options: TaskOptions = {}): Promise<unknown> {
+    const { jid, user, signal, onAsk } = options;
+    const task: TaskRequest = { number: ++lastTask, name, params, jid, user };
     const answer: Dispatch = async (method, question, incoming) => {
       if (method !== ASK) return control(method, question, incoming);
       if (!onAsk) throw new UserError(`Nobody answers the questions of the task ${name}.`);
-      return onAsk(question);
+      return onAsk((question as Asked).question);
     };
+    if (options.shared) return shared.run(task, answer, signal);
     // What a task asks of the daemon may itself need a worker.
     const lease = await pool.lease((...request) => lease.aside(Promise.resolve(answer(...request))));
     let timer: NodeJS.Timeout | undefined;
     const abort = (): void => {
-      lease.notify("abort");
+      lease.notify("abort", task.number);
       timer = setTimeout(lease.kill, WIND_UP_MS);
     };
     try {
       signal?.throwIfAborted();
       signal?.addEventListener("abort", abort);
-      return await lease.request("task", { name, params, jid, user } satisfies TaskRequest);
+      return await lease.request("task", task);
     } finally {
       signal?.removeEventListener("abort", abort);
       clearTimeout(timer);
@@ -44,5 +55,10 @@ export function createWorkers(
     }
   }
 
-  return { run: run as Workers["run"], close: () => pool.close() };
+  function close(): void {
+    pool.close();
+    sharedPool.close();
+  }
+
+  return { run: run as Workers["run"], close };
 }

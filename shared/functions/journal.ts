@@ -9,8 +9,11 @@ export interface StepOptions<T> {
    * steps. Any other step that was cut off throws `LostError` in place of running.
    */
   readonly idempotent?: boolean;
-  /** Whether `resume` does it again, given its outcome: it failed, or answered a failure. One that threw always is. */
-  readonly again?: (outcome: T) => boolean;
+  /**
+   * Whether `resume` does it again, given its outcome; one that threw always is. With `"whole"`, not even the `lasting`
+   * steps in it stand, as for a step that answered a failure and must answer the next one too.
+   */
+  readonly again?: (outcome: T) => boolean | "whole";
   /** Whether its outcome stands when `resume` does the step around it again. Otherwise it is done again too. */
   readonly lasting?: boolean;
 }
@@ -64,7 +67,7 @@ export interface Journal {
 export class LostError extends UserError {
   constructor() {
     super(
-      "Lost: the master stopped while this was running on it, so it may or may not have had its effect. " +
+      "Lost: the master stopped while this was running on it, so it may have had its effect, or some. " +
         "It was not repeated. Check, then run `master runs resume` to do it again.",
     );
   }

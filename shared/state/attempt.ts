@@ -1,6 +1,7 @@
 // One attempt at one state: guards, slots, plan, apply and `check_cmd`.
 import { messageOf, UserError } from "../errors.ts";
 import { call } from "../functions/call.ts";
+import { journalOf } from "../functions/journal.ts";
 import type { ApplyContext, Plan, Report } from "../functions/state.ts";
 import type { Exec } from "../host/exec.ts";
 import { str } from "../values/repr.ts";
@@ -96,7 +97,10 @@ function failure(error: unknown, { low, state }: Node, context: ApplyContext): R
 async function perform(attempt: Attempt, context: ApplyContext, warnings: string[]): Promise<Report> {
   const { node, options, results } = attempt;
   const scope = { context, results, kinds: options.slots };
-  const spared = GUARDS.some((guard) => node.low.has(guard)) && (await checkGuards(node.low, scope, warnings));
+  // Their verdict is a step, or a state that is taken up after a crash could be spared by its own first half.
+  const spared =
+    GUARDS.some((guard) => node.low.has(guard)) &&
+    (await journalOf(context).step("guards", () => checkGuards(node.low, scope, warnings), { idempotent: true }));
   if (spared) return { comment: spared, extra: { skip_watch: true } };
   if (options.mock) return { comment: "Not called, mocked" };
   if (!(await meetsGlobalConditions(node, context))) {

@@ -94,7 +94,7 @@ export async function execute(
   context: WritingContext,
 ): Promise<Executed> {
   const { node } = execution;
-  const again = ({ result }: Executed): boolean => hasFailed(result) || answersFailure(node);
+  const again = ({ result }: Executed): boolean | "whole" => hasFailed(result) || (answersFailure(node) && "whole");
   const work = (journal: Journal): Promise<Executed> => new Executor(execution, context, journal).run();
   const done = await journalOf(context)
     .scope(node.state.tag)

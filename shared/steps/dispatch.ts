@@ -32,6 +32,9 @@ export interface Dispatched {
   readonly untouched: string[];
 }
 
+/** The key of a job for all the minions at once. */
+const WHOLE = "job";
+
 class Dispatch {
   readonly #verdicts = new Map<string, Verdict>();
   /** Minions that have the job, each with whether its reply looks good, once that is in. */
@@ -49,7 +52,7 @@ class Dispatch {
     const round = this.#recallEarlierRounds();
     const waiting = minions.filter((minion) => !this.#verdicts.has(minion));
     if (window < minions.length) await this.#inWindow(waiting, window);
-    else if (waiting.length && this.#mayStart("job")) await this.#send("job", waiting);
+    else if (waiting.length && this.#mayStart(WHOLE)) await this.#send(WHOLE, waiting);
 
     const verdicts = minions.flatMap((minion) => this.#verdicts.get(minion) ?? []);
     const good = waiting.flatMap((minion) => this.#verdicts.get(minion) ?? []).filter(({ cause }) => !cause);
@@ -101,9 +104,16 @@ class Dispatch {
       this.#mark(reply.minion, reply.status === "succeeded");
       this.#tell();
     };
-    for (const reply of await fleet.run(minions, call, { jid, target, timeoutSeconds, returners, onReply })) {
-      this.#settle({ ...reply, cause: await judge(reply) });
-    }
+    const judged = async (): Promise<Verdict[]> => {
+      const verdicts: Verdict[] = [];
+      for (const reply of await fleet.run(minions, call, { jid, target, timeoutSeconds, returners, onReply })) {
+        verdicts.push({ ...reply, cause: await judge(reply) });
+      }
+      return verdicts;
+    };
+    // A step in batches may last longer than the master keeps its first jobs, so their verdicts are stored here.
+    const verdicts = key === WHOLE ? judged() : this.journal.step(`end of ${key}`, judged, { idempotent: true });
+    for (const verdict of await verdicts) this.#settle(verdict);
     this.#tell();
   }
 

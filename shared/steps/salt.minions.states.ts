@@ -1,6 +1,8 @@
+import { UserError } from "../errors.ts";
 import { anyValue, type Bound, dict, flag, optional, secret, text, words } from "../functions/args.ts";
 import { call } from "../functions/call.ts";
 import type { Call, Reply } from "../functions/fleet.ts";
+import { journalOf } from "../functions/journal.ts";
 import { change, deferred, defineState, failed, type Report, type StateContext } from "../functions/state.ts";
 import { toDict, truthy } from "../values/value.ts";
 import { callOf } from "./calls.ts";
@@ -43,6 +45,25 @@ async function applyStates(args: StateArgs, context: StateContext, test: boolean
   };
 }
 
+/** The dry run for a `prereq` comes long before its step, so it is shown as a step of its own. */
+async function predictStates(args: StateArgs, context: StateContext): Promise<Report> {
+  if (truthy(context.config.written.get("test"))) return applyStates(args, context, true);
+  const [journal, step] = [journalOf(context), { id: `${context.state.id} (dry run)`, function: "salt.state" }];
+  journal.tell({ kind: "started", ...step });
+  const report = await applyStates(args, context, true).catch((error: unknown): Report => {
+    if (!(error instanceof UserError)) throw error;
+    return { result: false, comment: error.message };
+  });
+  journal.tell({
+    kind: "ended",
+    ...step,
+    result: report.result ?? null,
+    changed: false,
+    comment: report.comment ?? "",
+  });
+  return report;
+}
+
 export const state = defineState({
   summary: "Apply states on minions.",
   notes:
@@ -55,7 +76,7 @@ export const state = defineState({
     if (!args.highstate && !args.top && !args.sls.length)
       return failed("Nothing to apply: give sls, top or highstate.");
     return deferred(
-      () => applyStates(args, context, true),
+      () => predictStates(args, context),
       (applying) => applyStates(args, applying, args.test),
     );
   },

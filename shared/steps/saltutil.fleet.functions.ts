@@ -1,10 +1,12 @@
-// How a template or a `module.run` on the master reaches runners, wheel functions and minions.
+// How a template or a `module.run` on the master reaches runners, wheel functions and minions. Each journals its own
+// effects, and so may be repeated.
 import { UserError } from "../errors.ts";
 import { anyValue, dict, flag, keywords, number, optional, rest, text, unsupported, words } from "../functions/args.ts";
 import type { Outcome } from "../functions/call.ts";
 import type { Context } from "../functions/context.ts";
 import type { Call, Fleet } from "../functions/fleet.ts";
 import { defineFunction, withStatus } from "../functions/function.ts";
+import { journalOf } from "../functions/journal.ts";
 import { type Data, toDict } from "../values/value.ts";
 import { callOf } from "./calls.ts";
 import { answered } from "./causes.ts";
@@ -42,6 +44,7 @@ export const runner = defineFunction({
     jid: unsupported("the master gives each job its id."),
     kwargs: keywords("More keyword arguments."),
   },
+  effect: "idempotent",
   async run({ name, arg, kwarg, full_return, saltenv, kwargs }, context) {
     masterFleet(context, "runner");
     const call = callOf(name, arg, kwarg, kwargs, toDict({ saltenv }));
@@ -58,6 +61,7 @@ export const wheel = defineFunction({
     args: rest(anyValue("Its positional arguments.")),
     kwargs: keywords("Its keyword arguments."),
   },
+  effect: "idempotent",
   async run({ name, args, kwargs }, context) {
     masterFleet(context, "wheel");
     const call = { function: name, args, kwargs };
@@ -81,9 +85,11 @@ export const cmd = defineFunction({
     ssh: unsupported("minions are reached over their own connections."),
     batch: optional(countOrShare("How many minions work at once.")),
   },
+  effect: "idempotent",
   async run({ tgt, fun, arg, timeout, tgt_type, ret, kwarg, batch }, context) {
     const target = { expression: tgt, type: tgt_type };
-    const minions = await masterFleet(context, "cmd").resolve(target);
+    const fleet = masterFleet(context, "cmd");
+    const minions = await journalOf(context).step("minions", () => fleet.resolve(target), { idempotent: true });
     const { verdicts, untouched } = await dispatch(context, "saltutil.cmd", {
       minions,
       target,

@@ -1,6 +1,5 @@
 // The newer style of `module.run`: each function is a key, with a list of its arguments.
 import { ArgumentError, messageOf, UserError } from "../../../shared/errors.ts";
-import { call } from "../../../shared/functions/call.ts";
 import {
   type ApplyContext,
   change,
@@ -11,6 +10,7 @@ import {
 } from "../../../shared/functions/state.ts";
 import { str } from "../../../shared/values/repr.ts";
 import { asList, type Dict, isDict, type Value } from "../../../shared/values/value.ts";
+import { callAsStep } from "./journalled.ts";
 
 /** One function can be listed twice, as `name:first` and `name:second`. */
 const functionOf = (key: string): string => key.split(":")[0] ?? "";
@@ -30,7 +30,7 @@ async function callAll(calls: ReadonlyMap<string, Value>, context: ApplyContext)
     const args = asList(written).filter((item) => !isDict(item));
     const kwargs: Dict = new Map(asList(written).flatMap((item) => (isDict(item) ? [...item] : [])));
     try {
-      const value = await call(context, functionOf(key), args, kwargs);
+      const value = await callAsStep(context, functionOf(key), args, kwargs);
       if (hasBadStatus(value)) failures.push(`'${key}' failed: ${describe(value)}`);
       else {
         changes.set(key, value);

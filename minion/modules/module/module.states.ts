@@ -21,6 +21,7 @@ export const run = defineState({
   summary: "Call execution functions, and report what they give as changes.",
   notes: "It fails if a function gives False, or a mapping with a non-zero `retcode`.",
   args,
+  idempotent: true,
   plan: planCalls,
   onWatch: planCalls,
 });
@@ -28,6 +29,7 @@ export const run = defineState({
 export const wait = defineState({
   summary: "Call execution functions only when a watched state changed.",
   args,
+  idempotent: true,
   plan: () => unchanged("No watched state changed."),
   onWatch: planCalls,
 });

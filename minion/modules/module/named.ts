@@ -1,12 +1,12 @@
 // The older style of `module.run`: `name` is the function, and the state's other arguments are its arguments.
 import { UserError } from "../../../shared/errors.ts";
-import { call } from "../../../shared/functions/call.ts";
 import type { FunctionDefinition } from "../../../shared/functions/function.ts";
 import { change, type Plan, type StateContext } from "../../../shared/functions/state.ts";
 import { about } from "../../../shared/state/graph.ts";
 import { didYouMean } from "../../../shared/values/nearest.ts";
 import { str } from "../../../shared/values/repr.ts";
 import { type Dict, isDict, isList, type Value } from "../../../shared/values/value.ts";
+import { callAsStep } from "./journalled.ts";
 import { hasBadStatus } from "./listed.ts";
 
 interface Request {
@@ -58,7 +58,7 @@ export async function planNamed(name: string, written: Dict, { functions, state 
   const plan = change(
     {},
     async (context) => {
-      const ret = await call(context, name, args, kwargs);
+      const ret = await callAsStep(context, name, args, kwargs);
       const result = isSuccess(ret);
       return { result, changes: { ret }, comment: result ? `Called ${name}.` : `${name} reported a failure.` };
     },

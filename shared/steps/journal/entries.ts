@@ -6,7 +6,7 @@ export interface Entry {
   readonly status: "started" | "returned" | "threw";
   /** The encoded outcome, or error message. */
   readonly outcome?: Uint8Array;
-  readonly again: boolean;
+  readonly again: boolean | "whole";
   readonly lasting: boolean;
 }
 
@@ -29,11 +29,13 @@ export const isWithin = (path: string, scope: string): boolean => path === scope
 export function forgottenOnResume(entries: readonly Entry[]): Set<string> {
   const known = new Set(entries.map(({ path }) => path));
   const forgotten = new Set<string>();
+  const wholly = new Set<string>();
   for (const entry of [...entries].sort((a, b) => a.path.length - b.path.length)) {
     const around = ancestors(entry.path).find((path) => known.has(path));
     if (around !== undefined && !forgotten.has(around)) continue;
     const stands = entry.status === "returned" && !entry.again && (entry.lasting || around === undefined);
-    if (!stands) forgotten.add(entry.path);
+    if (entry.again === "whole" || wholly.has(around ?? "")) wholly.add(entry.path);
+    if (!stands || wholly.has(entry.path)) forgotten.add(entry.path);
   }
   return forgotten;
 }

@@ -94,7 +94,13 @@ export class Replay {
     if (!options.idempotent) await this.keeper.flush(true);
     try {
       const outcome = await work(this.at(path));
-      this.#write({ path, status: "returned", outcome: encode(outcome), again: !!options.again?.(outcome), lasting });
+      this.#write({
+        path,
+        status: "returned",
+        outcome: encode(outcome),
+        again: options.again?.(outcome) ?? false,
+        lasting,
+      });
       return outcome;
     } catch (error) {
       this.#write({ path, status: "threw", outcome: encode(messageOf(error)), again: true, lasting });

@@ -1,0 +1,158 @@
+// Runs in the store.
+import { UserError } from "../../shared/errors.ts";
+import type { Outcome } from "../../shared/functions/call.ts";
+import type { Call } from "../../shared/functions/fleet.ts";
+import type { Entry } from "../../shared/steps/journal/entries.ts";
+import { inGroups } from "../store/queue.ts";
+import type { RunStatus, RunTables } from "../store/schema/runs.ts";
+import type { Database, Store } from "../store/store.ts";
+import type { Item } from "./view.ts";
+
+export type Cancel = NonNullable<RunTables["runs"]["cancel"]>;
+
+export interface RunSummary {
+  /** Its job id. */
+  readonly id: string;
+  readonly title: string;
+  readonly user: string;
+  readonly status: RunStatus;
+  readonly cancel?: Cancel;
+  /** In ms since the epoch. */
+  readonly started: number;
+  readonly ended?: number;
+}
+
+export interface RunRecord extends RunSummary {
+  readonly call: Call;
+  readonly busCursor: number;
+  readonly outcome?: Outcome;
+}
+
+/** What a run stores in one commit. */
+export interface Batch {
+  readonly entries?: readonly Entry[];
+  readonly erased?: readonly string[];
+  readonly items?: readonly Item[];
+}
+
+const SUMMARY = ["id", "title", "started_by", "status", "cancel", "started", "ended"] as const;
+
+const summaryOf = (row: Pick<RunTables["runs"], (typeof SUMMARY)[number]>): RunSummary => ({
+  id: row.id,
+  title: row.title,
+  user: row.started_by,
+  status: row.status,
+  cancel: row.cancel ?? undefined,
+  started: row.started,
+  ended: row.ended ?? undefined,
+});
+
+export class RunRecords {
+  constructor(private readonly store: Store) {}
+
+  async create({ id, title, user, status, started, busCursor, call }: RunRecord): Promise<void> {
+    const row = { id, title, started_by: user, status, started, bus_cursor: busCursor, request: this.store.seal(call) };
+    await this.store.write((db) => db.insertInto("runs").values(row).execute());
+  }
+
+  async get(id: string): Promise<RunRecord> {
+    const row = await this.store.read((db) =>
+      db.selectFrom("runs").selectAll().where("id", "=", id).executeTakeFirst(),
+    );
+    if (!row) throw new UserError(`There is no run '${id}'. 'master runs list' shows them.`);
+    const outcome = row.outcome ? this.store.unseal<Outcome>(row.outcome) : undefined;
+    return { ...summaryOf(row), call: this.store.unseal(row.request), busCursor: row.bus_cursor, outcome };
+  }
+
+  /** Every live run, and the last `limit` of all. Oldest first. */
+  async list(limit: number): Promise<RunSummary[]> {
+    const rows = await this.store.read((db) => {
+      const latest = db.selectFrom("runs").select("id").orderBy("id", "desc").limit(limit);
+      const all = db.selectFrom("runs").select(SUMMARY).orderBy("id");
+      return all.where((row) => row.or([row("status", "=", "running"), row("id", "in", latest)])).execute();
+    });
+    return rows.map(summaryOf);
+  }
+
+  async entries(run: string): Promise<Entry[]> {
+    const rows = await this.store.read((db) =>
+      db.selectFrom("run_steps").select("entry").where("run", "=", run).execute(),
+    );
+    return rows.map(({ entry }) => this.store.unseal<Entry>(entry));
+  }
+
+  /** The news after a cursor, and the cursor from which to read on. */
+  async news(run: string, after = 0): Promise<{ items: Item[]; cursor: number }> {
+    const rows = await this.store.read((db) =>
+      db
+        .selectFrom("run_news")
+        .selectAll()
+        .where("run", "=", run)
+        .where("sequence", ">", after)
+        .orderBy("sequence")
+        .execute(),
+    );
+    return {
+      items: rows.flatMap(({ items }) => this.store.unseal<Item[]>(items)),
+      cursor: rows.at(-1)?.sequence ?? after,
+    };
+  }
+
+  append(run: string, batch: Batch, sync: boolean): Promise<void> {
+    return this.store.write((db) => this.#append(db, run, batch), { sync });
+  }
+
+  async #append(db: Database, run: string, { entries = [], erased = [], items = [] }: Batch): Promise<void> {
+    for (const paths of inGroups(erased)) {
+      await db.deleteFrom("run_steps").where("run", "=", run).where("path", "in", paths).execute();
+    }
+    for (const chunk of inGroups(entries)) {
+      await db
+        .insertInto("run_steps")
+        .values(chunk.map((entry) => ({ run, path: entry.path, entry: this.store.seal(entry) })))
+        .onConflict((same) =>
+          same.columns(["run", "path"]).doUpdateSet((row) => ({ entry: row.ref("excluded.entry") })),
+        )
+        .execute();
+    }
+    if (!items.length) return;
+    const sequence = db
+      .selectFrom("run_news")
+      .where("run", "=", run)
+      .select((row) => row(row.fn.coalesce(row.fn.max("sequence"), row.lit(0)), "+", 1).as("next"));
+    await db
+      .insertInto("run_news")
+      .values({ run, sequence, items: this.store.seal(items) })
+      .execute();
+  }
+
+  async cancel(id: string, cancel: Cancel): Promise<void> {
+    await this.store.write((db) => db.updateTable("runs").set({ cancel }).where("id", "=", id).execute());
+  }
+
+  async finish(id: string, status: RunStatus, outcome: Outcome): Promise<void> {
+    const end = { status, ended: Date.now(), outcome: this.store.seal(outcome) };
+    await this.store.write((db) => db.updateTable("runs").set(end).where("id", "=", id).execute());
+  }
+
+  /** Makes a run that has ended live again, together with what it is to forget. */
+  reopen(id: string, batch: Batch): Promise<void> {
+    return this.store.write(async (db) => {
+      const open = { status: "running", cancel: null, ended: null, outcome: null } as const;
+      await db.updateTable("runs").set(open).where("id", "=", id).execute();
+      await this.#append(db, id, batch);
+    });
+  }
+
+  async deleteEndedBefore(time: number): Promise<void> {
+    await this.store.write(
+      async (db) => {
+        const old = db.selectFrom("runs").select("id").where("ended", "<", time);
+        await db.deleteFrom("run_steps").where("run", "in", old).execute();
+        await db.deleteFrom("run_news").where("run", "in", old).execute();
+        await db.deleteFrom("runs").where("ended", "<", time).execute();
+      },
+      { sync: false },
+    );
+  }
+}
