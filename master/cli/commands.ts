@@ -11,7 +11,19 @@ import { apiCommand, serveCommand } from "./serve.command.ts";
 export const program: Program = {
   role: "master",
   summary: "Saltern's master. It keeps the fleet's keys, files and pillar, and runs jobs and orchestrations.",
-  commands: [serveCommand, apiCommand, ...keyCommands, execCommand, runCommand, ...runsCommands, cpCommand, demoCommand],
-  families: { keys: "List, accept, reject and delete minions' keys", runs: "List, show, watch, cancel and resume runs" },
+  commands: [
+    serveCommand,
+    apiCommand,
+    ...keyCommands,
+    execCommand,
+    runCommand,
+    ...runsCommands,
+    cpCommand,
+    demoCommand,
+  ],
+  families: {
+    keys: "List, accept, reject and delete minions' keys",
+    runs: "List, show, watch, cancel and resume runs",
+  },
   groups: optionGroups,
 };
