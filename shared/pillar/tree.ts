@@ -52,7 +52,7 @@ class Environment {
   async render(path: string, sls?: string, variables?: Dict): Promise<Value> {
     const { files, saltenv } = this;
     const source = (await files.read(path, saltenv)) ?? "";
-    return (await renderSls({ ...this.compilation.context, files }, { source, path, sls, saltenv, variables })).data;
+    return (await renderSls(this.compilation.context, { files, source, path, sls, saltenv, variables })).data;
   }
 
   /** A file's data together with its includes'. A failure is recorded, and gives nothing. */

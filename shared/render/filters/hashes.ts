@@ -1,11 +1,11 @@
 // Digests, encodings and chance.
-import { createHash, createHmac, randomBytes, randomInt, timingSafeEqual } from "node:crypto";
+import { createHash, randomBytes, randomInt } from "node:crypto";
 import { codeOf, UserError } from "../../errors.ts";
 import { hashFile, newHash } from "../../files/hash.ts";
 import { anyValue, integer, optional, secret, text } from "../../functions/args.ts";
 import { defineFilter, type Filter } from "../../jinja/filter.ts";
-import { repr } from "../../values/repr.ts";
-import type { Value } from "../../values/value.ts";
+import { fromBase64, hmacOf, isSignature } from "../../values/digests.ts";
+import { sampleOf } from "../../values/random.ts";
 import { textOrBytes } from "../renderers/decrypting.ts";
 import { bytes, iterable } from "./kinds.ts";
 
@@ -27,22 +27,15 @@ export const file_hashsum = defineFilter({ value: text(), form: optional(text(),
 
 export const base64_encode = defineFilter({ value }, (args) => args.value.toString("base64"));
 
-export const base64_decode = defineFilter({ value }, (args) => {
-  const letters = args.value.toString().replace(/[^A-Za-z\d+/=]/g, "");
-  if (letters.length % 4) throw new UserError("base64_decode: the text is not Base64, or is cut short.");
-  return textOrBytes(Buffer.from(letters, "base64"));
-});
-
-const signature = (message: Buffer, key: Buffer): Buffer => createHmac("sha256", key).update(message).digest();
+export const base64_decode = defineFilter({ value }, (args) => textOrBytes(fromBase64(args.value)));
 
 export const hmac_compute = defineFilter({ value, shared_secret: value }, (args) =>
-  signature(args.value, args.shared_secret).toString("hex"),
+  hmacOf(args.value, args.shared_secret).toString("hex"),
 );
 
-export const hmac = defineFilter({ value, shared_secret: value, challenge_hmac: value }, (args) => {
-  const right = Buffer.from(signature(args.value, args.shared_secret).toString("base64"));
-  return right.length === args.challenge_hmac.length && timingSafeEqual(right, args.challenge_hmac);
-});
+export const hmac = defineFilter({ value, shared_secret: value, challenge_hmac: value }, (args) =>
+  isSignature(hmacOf(args.value, args.shared_secret).toString("base64"), args.challenge_hmac),
+);
 
 export const uuid = defineFilter({ value }, (args) => {
   const hash = createHash("sha1").update(NAMESPACE).update(args.value).digest().subarray(0, 16);
@@ -69,19 +62,12 @@ export const gen_mac = defineFilter(
   ({ prefix }) => prefix + randomBytes(3).toString("hex").toUpperCase().replace(/../g, ":$&"),
 );
 
-/** The same seed gives the same order, in every process. */
-function shuffled(items: Value[], seed: Value): Value[] {
-  const start = seed === null ? randomBytes(16) : repr(seed);
-  const ranked = items.map((item, i) => ({ item, rank: createHash("sha256").update(start).update(`/${i}`).digest() }));
-  return ranked.sort((a, b) => a.rank.compare(b.rank)).map(({ item }) => item);
-}
-
 const seed = optional(anyValue(), null);
 
-export const random_shuffle = defineFilter({ value: iterable(), seed }, (args) => shuffled(args.value, args.seed));
+export const random_shuffle = defineFilter({ value: iterable(), seed }, (args) =>
+  sampleOf(args.value, args.value.length, args.seed),
+);
 
-export const random_sample = defineFilter({ value: iterable(), size: integer(), seed }, ({ value, size, seed }) => {
-  if (size < 0 || size > value.length)
-    throw new UserError(`random_sample cannot take ${size} of ${value.length} items.`);
-  return shuffled(value, seed).slice(0, size);
-});
+export const random_sample = defineFilter({ value: iterable(), size: integer(), seed }, ({ value, size, seed }) =>
+  sampleOf(value, size, seed),
+);

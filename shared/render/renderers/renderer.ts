@@ -1,4 +1,5 @@
 import { type Place, UserError } from "../../errors.ts";
+import type { FileClient } from "../../files/client.ts";
 import type { Context } from "../../functions/context.ts";
 import { type Dict, typeName, type Value } from "../../values/value.ts";
 import type { Places } from "../places.ts";
@@ -12,6 +13,8 @@ export interface RenderRequest {
   readonly sls?: string;
   /** Where its imports come from, through `context.files`. Default `context.saltenv`. */
   readonly saltenv?: string;
+  /** For pillar files: where imports come from. The functions that they call keep the context's files. */
+  readonly files?: FileClient;
   /** More variables for templates, over the usual ones: `context` and `defaults`, `source`, `name`, `data`, `tag`. */
   readonly variables?: Dict;
   /** `renderSls`: the pipe for a file with no `#!` line; default the `renderer` option. `renderText`: default `jinja`. */

@@ -22,8 +22,8 @@ export async function runTemplate(
   request: RenderRequest,
   outer: Context,
 ): Promise<RenderedTemplate> {
-  const context = request.saltenv && request.saltenv !== outer.saltenv ? { ...outer, saltenv: request.saltenv } : outer;
-  const salt = new SaltObject(context);
+  const context = { ...outer, saltenv: request.saltenv || outer.saltenv, files: request.files ?? outer.files };
+  const salt = new SaltObject(request.files ? outer : context);
   await salt.prepareFor(source);
 
   async function load(path: string): Promise<string | undefined> {
