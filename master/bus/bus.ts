@@ -24,6 +24,6 @@ export interface Bus {
   fire(tag: string, data: { readonly [key: string]: Data } | Dict, sender?: string): Promise<void>;
   /** Like `fire`, for callers that do not wait. A failure is logged. */
   announce(tag: string, data: { readonly [key: string]: Data } | Dict, sender?: string): void;
-  /** Stored events in order, then new ones as they come. It ends, with no error, when `signal` is aborted. */
+  /** Stored events in order, then new ones as they come. Aborting `signal` ends the wait for new ones. */
   follow(filter: EventFilter, signal: AbortSignal): AsyncIterable<BusEvent>;
 }

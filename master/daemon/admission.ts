@@ -12,7 +12,7 @@ const REPEATS_PER_SECOND = 10;
 const ACTS = { accepted: "accept", pending: "pend", rejected: "reject", denied: "denied" };
 
 export function admission({ config, keys, links, bus, log }: Daemon): (link: Link) => Promise<KeyStatus> {
-  const { auth_events, max_minions } = masterOptions.read(config);
+  const { auth_events } = masterOptions.read(config);
   let repeats = { second: 0, count: 0 };
 
   function hasRoomForRepeat(): boolean {
@@ -36,9 +36,6 @@ export function admission({ config, keys, links, bus, log }: Daemon): (link: Lin
     if (!status) throw new UserError("Its key was deleted just now. It may ask again.");
     if (links.of(id).length >= LINKS_PER_KEY)
       throw new UserError(`${id} has ${LINKS_PER_KEY} connections open already.`);
-    if (max_minions > 0 && links.connectedCount >= max_minions && !links.serving(id)) {
-      throw new UserError(`The master has its max_minions of ${max_minions} connected.`);
-    }
     if (isNew || status === "accepted" || hasRoomForRepeat()) tell(link, status);
     if (status === "accepted" || status === "pending") links.add(link);
     if (status === "accepted") link.admit();

@@ -6,7 +6,9 @@ import { runDefinition } from "../../shared/functions/call.ts";
 import { Catalogue } from "../../shared/functions/registry.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import type { Dispatch } from "../../shared/protocol/peer.ts";
+import { WorkerLostError } from "../../shared/protocol/worker-pool.ts";
 import { targetingOptions } from "../../shared/targeting/targeting.options.ts";
+import { type Dict, toDict } from "../../shared/values/value.ts";
 import { StoredBus } from "../bus/stored-bus.ts";
 import { controlMethods } from "../control/server.ts";
 import { loadIdentity } from "../gateway/certificate.ts";
@@ -53,6 +55,14 @@ function recorded(kind: "runner" | "wheel", master: () => Master): Master["runne
       runDefinition(call.function, definition, context, call.args, call.kwargs),
     );
   };
+}
+
+/** A pillar that kills its worker is a render error like any other: its minion must still be able to join. */
+function asRenderError(error: unknown, id: string, { log, stopping }: Master): Dict {
+  if (!(error instanceof WorkerLostError) || stopping.aborted) throw error;
+  const message = `The pillar of ${id} could not be compiled. ${error.message}`;
+  log.error(message);
+  return toDict({ _errors: [message] });
 }
 
 export async function assemble(config: Config, log: Logger, store: Store, stopping: AbortSignal): Promise<Daemon> {
@@ -106,7 +116,10 @@ export async function assemble(config: Config, log: Logger, store: Store, stoppi
     wheel: recorded("wheel", () => daemon),
     execute: (call, { jid, user, signal }) =>
       workers.run<typeof execute>("master.execute", call, { jid, user, signal }),
-    compilePillar: ({ id, grains }, request) => workers.run<typeof pillar>("master.pillar", { id, grains, request }),
+    compilePillar: ({ id, grains }, request) =>
+      workers
+        .run<typeof pillar>("master.pillar", { id, grains, request })
+        .catch((error) => asRenderError(error, id, daemon)),
   };
   await Promise.all([keys.load(), minions.load(), jobs.load()]);
   return daemon;

@@ -13,6 +13,7 @@ import { asks } from "../modules.generated.ts";
 import type { AskDefinition } from "../services.ts";
 import type { Daemon } from "./assemble.ts";
 import { readChunk } from "./files.ts";
+import { masterOptions } from "./master.options.ts";
 
 const askable = new Catalogue<AskDefinition>("request", asks);
 
@@ -43,7 +44,11 @@ class Session {
   }
 
   async introduce(process: string, boot: string | undefined, grains: Dict): Promise<{ pillar?: Dict }> {
-    const { minions } = this.daemon;
+    const { config, links, minions } = this.daemon;
+    const { max_minions } = masterOptions.read(config);
+    if (max_minions > 0 && links.connectedCount >= max_minions && !links.serving(this.link.id)) {
+      throw new UserError(`The master has its max_minions of ${max_minions} connected.`);
+    }
     const known = minions.find(this.link.id);
     this.#life = { process, boot };
     await minions.cache(this.link.id, "grains", grains);

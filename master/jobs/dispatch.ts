@@ -82,10 +82,8 @@ export class Dispatch {
   rejoined(link: Link, hasJob: boolean, hasLostLedger: boolean): void {
     const { job, stop } = this.flight;
     const mayHaveRun = this.stage === "started" || (this.stage === "sent" && hasLostLedger);
-    if (hasJob) {
-      this.#started();
-      if (stop) this.cancel();
-    } else if (mayHaveRun && job.durable) {
+    if (hasJob) this.#started();
+    else if (mayHaveRun && job.durable) {
       this.around.giveUp(
         this,
         "lost",
@@ -134,6 +132,7 @@ export class Dispatch {
   #started(): void {
     this.stage = "started";
     clearTimeout(this.#timer);
+    if (this.flight.stop) this.cancel();
   }
 
   #giveUpCancelled(): void {

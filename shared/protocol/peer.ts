@@ -100,9 +100,13 @@ export class Peer {
     const id = ++this.#lastId;
     const answer = new Promise((resolve, reject) => {
       signal?.throwIfAborted();
-      this.#send([REQUEST, id, method, params]);
       if (!this.isOpen) throw this.#closedError();
       this.#waiting.set(id, { resolve, reject, onProgress });
+      try {
+        this.#send([REQUEST, id, method, params]);
+      } catch (error) {
+        this.#take(id)?.reject(error);
+      }
     });
     if (!signal) return answer;
     const abort = (): void => {
