@@ -1,6 +1,6 @@
 // The daemon's half of `master exec`, `master run` and `master keys`.
 import * as v from "valibot";
-import { messageOf } from "../../shared/errors.ts";
+import { messageOf, UserError } from "../../shared/errors.ts";
 import { assign } from "../../shared/functions/bind.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import { describeAll } from "../../shared/functions/describe.ts";
@@ -93,6 +93,7 @@ export const runner = defineControl({
     const definition = await master.runners.get(call.function);
     const takesTimeout = "timeout" in definition.args && !assign(definition, call.args, call.kwargs).has("timeout");
     if (timeoutSeconds !== undefined && takesTimeout) call.kwargs.set("timeout", timeoutSeconds);
+    if (given.jid && (await master.jobs.find(given.jid))) throw new UserError(`There is a job ${given.jid} already.`);
     const jid = given.jid ?? master.jobs.newJid();
     if (!detach) return master.runner(call, { user, jid, signal, progress });
     return { value: inBackground(master, jid, master.runner(call, { user, jid })), retcode: 0 };

@@ -1,7 +1,7 @@
 // `master run`, which is `salt-run`.
 import { parseCallArguments } from "../../shared/cli/arguments.ts";
 import { ExitError, type Invocation, USAGE } from "../../shared/cli/command.ts";
-import { codeOf, UserError } from "../../shared/errors.ts";
+import { UserError } from "../../shared/errors.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import { createPrinter, type Printer } from "../../shared/output/printer.ts";
 import { defuse } from "../../shared/output/style.ts";
@@ -13,6 +13,8 @@ import type * as cli from "./cli.control.ts";
 import { operator, withDaemon } from "./daemon.ts";
 import { argumentWords } from "./flags.ts";
 import type { RUN_FLAGS } from "./run.command.ts";
+
+const leave = (): never => process.exit(0);
 
 const field = (value: Value | undefined, name: string): Value | undefined =>
   isDict(value) ? value.get(name) : undefined;
@@ -63,7 +65,7 @@ export async function run({ name, words, flags, load }: Invocation<typeof RUN_FL
   const onProgress = (line: unknown): void => {
     if (typeof line !== "string" || flags.quiet) return;
     // A stream of lines has no end of its own, so it ends with its reader.
-    if (codeOf(process.stdout.errored) === "EPIPE") process.exit(0);
+    if (!process.stdout.listeners("error").includes(leave)) process.stdout.on("error", leave);
     printer.write(defuse(line));
   };
   const outcome = await withDaemon(config, (daemon) =>

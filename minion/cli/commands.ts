@@ -1,3 +1,4 @@
+import { DAEMON_FLAGS } from "../../shared/cli/background.ts";
 import { defineCommand, type Program, refused, repeated, toggle, valued } from "../../shared/cli/command.ts";
 import { number, words } from "../../shared/functions/args.ts";
 import { OUTPUT_FLAGS } from "../../shared/output/printer.ts";
@@ -51,13 +52,9 @@ const serve = defineCommand({
   saltName: "salt-minion",
   summary: "Run the daemon, which takes jobs from a master",
   daemon: true,
-  flags: {
-    background: refused("-d, --daemon", "It stays in the foreground: let a service manager start it."),
-    user: refused("-u, --user <name>", "It runs as whoever starts it."),
-    pidFile: refused("--pid-file <file>", "It never forks, so its process is the one that was started."),
-  },
+  flags: DAEMON_FLAGS,
   examples: ["-c /etc/salt -l info"],
-  run: async (invocation) => (await import("./serve.ts")).runDaemon(invocation),
+  run: async (invocation) => (await import("./serve.ts")).serve(invocation),
 });
 
 export const program: Program = {

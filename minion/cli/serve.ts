@@ -1,12 +1,19 @@
 // `minion serve`: runs the daemon until a signal ends it, and starts it anew when asked.
+import { type DAEMON_FLAGS, runDaemon } from "../../shared/cli/background.ts";
 import type { Invocation } from "../../shared/cli/command.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { Daemon } from "../daemon/daemon.ts";
 
 /** A reload is the same life to the master, so it fires no start event. */
 type Order = "stop" | "reload" | "restart";
+type Loaded = Awaited<ReturnType<Invocation["load"]>>;
 
-export async function runDaemon({ load }: Pick<Invocation, "load">): Promise<never> {
+export async function serve({ load, flags }: Invocation<typeof DAEMON_FLAGS>): Promise<void> {
+  const first = await load();
+  await runDaemon(first.config, flags, (started) => live(first, load, started));
+}
+
+async function live(first: Loaded, load: Invocation["load"], started: () => void): Promise<never> {
   const orders: Order[] = [];
   let wake = (): void => {};
   const give = (order: Order): void => {
@@ -17,13 +24,14 @@ export async function runDaemon({ load }: Pick<Invocation, "load">): Promise<nev
   process.on("SIGHUP", () => give("reload"));
   process.stderr.on("error", () => {});
 
-  const prepare = async () => {
-    const { config, log } = await load();
+  const prepare = async (loaded?: Loaded) => {
+    const { config, log } = loaded ?? (await load());
     return { log, daemon: new Daemon(config, log, () => give("restart")) };
   };
   let life = crypto.randomUUID();
-  let current = await prepare();
+  let current = await prepare(first);
   await current.daemon.start(life);
+  started();
   for (;;) {
     if (!orders.length) await new Promise<void>((resolve) => (wake = resolve));
     const order = orders.includes("stop") ? "stop" : orders.shift();
