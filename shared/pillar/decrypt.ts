@@ -3,7 +3,7 @@ import type { Context } from "../functions/context.ts";
 import { decryptData } from "../render/pipeline.ts";
 import { lookup } from "../values/path.ts";
 import { str } from "../values/repr.ts";
-import { clone, type Dict, isDict, type Value } from "../values/value.ts";
+import { clone, type Dict, isDict, isList, type Value } from "../values/value.ts";
 import type { Compilation } from "./compilation.ts";
 import { pillarOptions } from "./pillar.options.ts";
 
@@ -14,9 +14,16 @@ async function decrypted(context: Context, renderer: string, data: Value, name: 
   return decryptData(context, renderer, clone(data), name);
 }
 
+/** On a command line, the line breaks of a PGP message are written as `\n`. */
+function withLineBreaks(value: Value): Value {
+  if (isDict(value)) return new Map([...value].map(([key, item]) => [key, withLineBreaks(item)]));
+  if (isList(value)) return value.map(withLineBreaks);
+  return typeof value === "string" && value.includes("-----BEGIN PGP") ? value.replaceAll("\\n", "\n") : value;
+}
+
 /** A command's `pillar=`, decrypted with its `pillar_enc=` if it has one. */
 export async function decryptOverride(context: Context, override?: Dict, renderer?: string): Promise<Dict | undefined> {
-  return override && renderer ? ((await decrypted(context, renderer, override, "pillar=")) as Dict) : override;
+  return override && renderer ? ((await decrypted(context, renderer, withLineBreaks(override), "pillar=")) as Dict) : override;
 }
 
 /** Decrypts the paths of the option `decrypt_pillar`, in place. */

@@ -50,7 +50,7 @@ function placed(grains: Dict, path: string, leaf: Value, { delimiter, force, des
 export function setting(grains: Dict, path: string, value: Value, options: SetOptions): Edit {
   const old = lookup(grains, path, options.delimiter);
   const removes = value === null && options.destructive;
-  if (equal(old, value) && !removes) return { reason: "Grain is already set", failed: false };
+  if (equal(old, value) && !removes) return { reason: `The grain '${path}' already has this value.`, failed: false };
   if (old !== undefined && old !== null && !options.force) {
     if (isComplex(old)) return refused(`The grain '${path}' is a mapping or a list. Use force=True to replace it.`);
     if (isComplex(value)) return refused(`The grain '${path}' has a plain value. Use force=True to replace it.`);
@@ -58,7 +58,7 @@ export function setting(grains: Dict, path: string, value: Value, options: SetOp
   return placed(grains, path, value, options);
 }
 
-const notAList = (path: string): Edit => refused(`The key ${path} is not a valid list`);
+const notAList = (path: string): Edit => refused(`The grain '${path}' is not a list.`);
 
 /** A list of values is appended one by one. With `convert`, a plain value becomes the list's first item. */
 export function appending(grains: Dict, path: string, value: Value, delimiter: string, convert = false): Edit {
@@ -66,7 +66,7 @@ export function appending(grains: Dict, path: string, value: Value, delimiter: s
   if (!isList(old) && !convert) return notAList(path);
   const list = isList(old) ? old : old === null ? [] : [old];
   if (holds(list, value) && isList(old)) {
-    return { reason: `The val ${str(value)} was already in the list ${path}`, failed: false };
+    return { reason: `The grain '${path}' already has ${str(value)}.`, failed: false };
   }
   const added = holds(list, value) ? [] : isList(value) ? value : [value];
   return placed(grains, path, [...list, ...added], { delimiter });
@@ -81,5 +81,5 @@ export function removing(grains: Dict, path: string, values: readonly Value[], d
     if (at >= 0) kept.splice(at, 1);
   }
   if (kept.length < old.length) return placed(grains, path, kept, { delimiter });
-  return { reason: `The val ${values.map(str).join(", ")} was not in the list ${path}`, failed: false };
+  return { reason: `The grain '${path}' does not have ${values.map(str).join(", ")}.`, failed: false };
 }

@@ -21,6 +21,7 @@ import type { WritingContext } from "../../../shared/functions/context.ts";
 import { type WithStatus, withStatus } from "../../../shared/functions/function.ts";
 import type { Compiled } from "../../../shared/state/compile.ts";
 import type { RunOptions } from "../../../shared/state/hooks.ts";
+import { decryptOverride } from "../../../shared/pillar/decrypt.ts";
 import { withPillar } from "../../../shared/state/pillar.ts";
 import { hasChanges } from "../../../shared/state/results.ts";
 import { runStates, STATE_FAILURE } from "../../../shared/state/run.ts";
@@ -65,7 +66,7 @@ export const RENDERING = {
   pillar: optional(secret(dict("Laid over the pillar for this call."))),
   concurrent: optional(flag("Run beside other state runs."), false),
   force: optional(flag("Go on although the pillar failed to render."), false),
-  pillar_enc: unsupported("put encrypted values in a pillar file that is rendered with gpg or nacl."),
+  pillar_enc: optional(text("The renderer that decrypts `pillar`, such as gpg.")),
   localconfig: unsupported("set the options in the minion's configuration, or use another folder with -c."),
 };
 
@@ -109,7 +110,7 @@ async function contextFor(args: Rendering, outer: WritingContext): Promise<Writi
   const { saltenv } = args;
   const pillarenv =
     args.pillarenv ?? (truthy(outer.config.written.get("pillarenv_from_saltenv")) ? saltenv : undefined);
-  const request = { saltenv, pillarenv, override: args.pillar };
+  const request = { saltenv, pillarenv, override: await decryptOverride(outer, args.pillar, args.pillar_enc) };
   const [context, masters] = await Promise.all([withPillar(outer, request), mastersOptions(outer)]);
   const pillarAsks = (await context.pillar.current()).get("test") === true && !args.pillar?.has("test");
   const test = args.test ?? (options.test || pillarAsks || outer.grains.get("test") === true);
