@@ -13,7 +13,11 @@ test("the first root that has a file serves it, and roots may be globs", async (
   const root = scratch({ "a/x": "a", "f/one/x": "one", "f/two/d/y": "two", "f/.hidden/z": "" });
   fs.mkdirSync(`${root}/a/d/empty`, { recursive: true });
   const files = clientWith({ file_roots: { base: [`${root}/a`, `${root}/f/*`, `${root}/absent`] } });
-  expect([await read(files, "x"), await read(files, "d/../d/y"), await read(files, "x", "qa")]).toEqual(["a", "two", undefined]);
+  expect([await read(files, "x"), await read(files, "d/../d/y"), await read(files, "x", "qa")]).toEqual([
+    "a",
+    "two",
+    undefined,
+  ]);
   expect(await files.list("base")).toMatchObject({ files: ["d/y", "x"], emptyDirectories: ["d/empty"] });
   expect(await files.list("base", "d/")).toMatchObject({ files: ["d/y"], directories: ["d", "d/empty"] });
 });

@@ -47,7 +47,9 @@ test("a failed download leaves no file, and its message no password", async () =
   expect(await fetchSource(context, `${url}/404`)).toBeUndefined();
   const refused = fetchSource(context, `${url.replace("//", "//me:hunter2@")}/500?token=t0k`);
   await expect(refused).rejects.toThrow(`Could not download ${url}/500: the server answered 500`);
-  await expect(fetchSource(context, `${url}/x`, { hash: { algorithm: "md5", digest: "00" } })).rejects.toThrow("checksum");
+  await expect(fetchSource(context, `${url}/x`, { hash: { algorithm: "md5", digest: "00" } })).rejects.toThrow(
+    "checksum",
+  );
   expect(fs.readdirSync(path.dirname(downloadPath(context.config, `${url}/x`)))).toEqual([]);
   await expect(fetchSource(context, `${url}/cut`)).rejects.toThrow();
   expect(fs.existsSync(downloadPath(context.config, `${url}/cut`))).toBe(false);

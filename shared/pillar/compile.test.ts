@@ -4,7 +4,8 @@ import { scratch } from "../../test/support/scratch.ts";
 import type { PillarRequest } from "../functions/context.ts";
 import { toDict, toPlain } from "../values/value.ts";
 
-const compiled = async (site: TestSite, request?: PillarRequest) => toPlain(await testContext(site).pillar.compile(request));
+const compiled = async (site: TestSite, request?: PillarRequest) =>
+  toPlain(await testContext(site).pillar.compile(request));
 const top = (...names: string[]): string => `base: {'*': [${names.join(", ")}]}`;
 
 test("one environment's pillar never shows in another's, nor in its templates", async () => {
@@ -14,13 +15,16 @@ test("one environment's pillar never shows in another's, nor in its templates", 
     "qa/top.sls": "qa: {'*': [p]}\nbase: {'*': [p]}",
     "qa/p.sls": "sees: {{ pillar | length }}\nenv: {{ opts.pillarenv }}",
   });
-  const { pillar } = testContext({ options: { pillar_roots: { __env__: [`${root}/__env__`] }, pillarenv_from_saltenv: true } });
+  const { pillar } = testContext({
+    options: { pillar_roots: { __env__: [`${root}/__env__`] }, pillarenv_from_saltenv: true },
+  });
   expect(toPlain(await pillar.current())).toEqual({ secret: 1 });
   expect(toPlain(await pillar.compile({ saltenv: "qa" }))).toEqual({ sees: 0, env: "qa" });
 });
 
 test("templates see the override, import from the pillar roots, and fetch from the file roots", async () => {
-  const source = "{% import_yaml 'x' as x %}\n{{ x }}: {{ salt['cp.get_file_str']('salt://x') }}\nv: 0\nseen: {{ pillar.v }}";
+  const source =
+    "{% import_yaml 'x' as x %}\n{{ x }}: {{ salt['cp.get_file_str']('salt://x') }}\nv: 0\nseen: {{ pillar.v }}";
   const site = { files: { x: "files" }, pillarFiles: { "top.sls": top("p"), "p.sls": source, x: "pillar" } };
   expect(await compiled(site, { override: toDict({ v: 2 }) })).toEqual({ pillar: "files", v: 2, seen: 2 });
 });
@@ -43,11 +47,17 @@ test("the minion learns which file failed, and only the log why", async () => {
   expect(data).toEqual({ a: 1, _errors: [expect.stringContaining("'bad'"), expect.stringContaining("'gone'")] });
   expect(JSON.stringify(data)).not.toContain("hunter2");
   expect(logged.join()).toMatch(/bad\.sls, line 1.*hunter2/s);
-  expect(JSON.stringify(await compiled({ pillarFiles, options: { pillar_safe_render_error: false } }))).toContain("hunter2");
+  expect(JSON.stringify(await compiled({ pillarFiles, options: { pillar_safe_render_error: false } }))).toContain(
+    "hunter2",
+  );
 });
 
 test("external sources win over files, unless they come first", async () => {
-  const pillarFiles = { "top.sls": "base: {'*': [p], 'I@id:node1': [q]}", "p.sls": "a: file", "q.sls": "b: {{ pillar.id }}" };
+  const pillarFiles = {
+    "top.sls": "base: {'*': [p], 'I@id:node1': [q]}",
+    "p.sls": "a: file",
+    "q.sls": "b: {{ pillar.id }}",
+  };
   const ext_pillar = [{ cmd_yaml: "echo 'id: %s'" }, { cmd_json: { command: `echo '{"a": "command"}'` } }];
   expect(await compiled({ pillarFiles, options: { ext_pillar } })).toEqual({ a: "command", id: "node1" });
   const first = await compiled({ pillarFiles, options: { ext_pillar, ext_pillar_first: true } });
@@ -56,7 +66,9 @@ test("external sources win over files, unless they come first", async () => {
 
 test("an unknown source, a missing program and an id that a shell would read are errors", async () => {
   const ext_pillar = [{ vault: "x" }, { cmd_yaml: "echo 'a: %s'" }, { cmd_json: "/absent/program" }];
-  const _errors = ["'vault' is not supported", "'cmd_yaml' failed", "'cmd_json' failed"].map((part) => expect.stringContaining(part));
+  const _errors = ["'vault' is not supported", "'cmd_yaml' failed", "'cmd_json' failed"].map((part) =>
+    expect.stringContaining(part),
+  );
   expect(await compiled({ options: { id: "it's", ext_pillar } })).toEqual({ _errors });
 });
 
@@ -69,7 +81,10 @@ test("a file tree gives a minion its nodegroups' files, and its own over them", 
     "nodegroups/all/b": "group\n",
     "nodegroups/dbs/c": "",
   });
-  const options = { nodegroups: { all: "*", dbs: "db*" }, ext_pillar: [{ file_tree: { root_dir, keep_newline: ["*.pem"] } }] };
+  const options = {
+    nodegroups: { all: "*", dbs: "db*" },
+    ext_pillar: [{ file_tree: { root_dir, keep_newline: ["*.pem"] } }],
+  };
   expect(await compiled({ options })).toEqual({ b: "group", d: { a: "host", "k.pem": "key\n" } });
 });
 

@@ -8,7 +8,10 @@ test("only the listed paths are decrypted, and only by the listed renderers", as
   const { secretKey, publicKey } = keyPair();
   const keys = { "nacl.config": { sk: toBase64(secretKey), pk: toBase64(publicKey) } };
   const sealed = `NACL[${await call(testContext({ options: keys }), "nacl.enc", ["clear"])}]`;
-  const pillarFiles = { "top.sls": "base: {'*': [p]}", "p.sls": JSON.stringify({ a: { b: sealed, c: sealed } }, null, 1) };
+  const pillarFiles = {
+    "top.sls": "base: {'*': [p]}",
+    "p.sls": JSON.stringify({ a: { b: sealed, c: sealed } }, null, 1),
+  };
   const options = { ...keys, decrypt_pillar: [{ "a:b": "nacl" }, "absent"] };
 
   const allowed = testContext({ pillarFiles, options: { ...options, decrypt_pillar_renderers: ["nacl"] } });

@@ -23,7 +23,9 @@ function withLineBreaks(value: Value): Value {
 
 /** A command's `pillar=`, decrypted with its `pillar_enc=` if it has one. */
 export async function decryptOverride(context: Context, override?: Dict, renderer?: string): Promise<Dict | undefined> {
-  return override && renderer ? ((await decrypted(context, renderer, withLineBreaks(override), "pillar=")) as Dict) : override;
+  return override && renderer
+    ? ((await decrypted(context, renderer, withLineBreaks(override), "pillar=")) as Dict)
+    : override;
 }
 
 /** Decrypts the paths of the option `decrypt_pillar`, in place. */

@@ -22,7 +22,8 @@ const nodegroups = toDict({
   a: "N@b",
   b: "N@a",
 });
-const compile = (type: string, expression: Data) => compileTarget({ type, expression: toValue(expression) }, { nodegroups });
+const compile = (type: string, expression: Data) =>
+  compileTarget({ type, expression: toValue(expression) }, { nodegroups });
 
 test.each<[string, Data, boolean]>([
   ["glob", "WEB*", false],
@@ -81,8 +82,12 @@ test("a target says which data it needs", () => {
 test("`and` binds more tightly than `or`, and `not` more than both", () => {
   const term = fc.tuple(fc.boolean(), fc.boolean());
   const property = fc.property(fc.array(fc.array(term, { minLength: 1 }), { minLength: 1 }), (groups) => {
-    const words = groups.map((all) => all.map(([not, hit]) => `${not ? "not " : ""}${hit ? "web1" : "x"}`).join(" and "));
-    return compile("compound", words.join(" or "))(web1) === groups.some((all) => all.every(([not, hit]) => not !== hit));
+    const words = groups.map((all) =>
+      all.map(([not, hit]) => `${not ? "not " : ""}${hit ? "web1" : "x"}`).join(" and "),
+    );
+    return (
+      compile("compound", words.join(" or "))(web1) === groups.some((all) => all.every(([not, hit]) => not !== hit))
+    );
   });
   fc.assert(property, { seed: 1 });
 });

@@ -14,7 +14,10 @@ export const banner = defineFunction({
     blockstart: optional(text("A line before the box, such as `/*`.")),
     blockend: optional(text("A line after it.")),
     title: optional(text("The centred heading."), "MANAGED BY SALTERN: DO NOT EDIT"),
-    text: optional(text("The text below it."), "The next state run undoes any change that is made to this file by hand."),
+    text: optional(
+      text("The text below it."),
+      "The next state run undoes any change that is made to this file by hand.",
+    ),
     newline: optional(flag("End with a line break."), false),
   },
   run({ width, commentchar, borderchar, blockstart, blockend, title, text: body, newline }) {
@@ -27,7 +30,10 @@ export const banner = defineFunction({
       );
     const border = commentchar + borderchar.slice(0, 1).repeat(inner + 2) + right;
     const spacer = commentchar + " ".repeat(Math.max(0, width - commentchar.length * 2)) + commentchar;
-    const [heading, paragraph] = [lines(title, (line) => center(line, inner)), lines(body, (line) => line.padEnd(inner))];
+    const [heading, paragraph] = [
+      lines(title, (line) => center(line, inner)),
+      lines(body, (line) => line.padEnd(inner)),
+    ];
     const box = [blockstart, border, spacer, ...heading, spacer, ...paragraph, border, blockend];
     return box.filter((line) => line !== undefined).join("\n") + (newline ? "\n" : "");
   },

@@ -19,9 +19,9 @@ import {
 import { call } from "../../../shared/functions/call.ts";
 import type { WritingContext } from "../../../shared/functions/context.ts";
 import { type WithStatus, withStatus } from "../../../shared/functions/function.ts";
+import { decryptOverride } from "../../../shared/pillar/decrypt.ts";
 import type { Compiled } from "../../../shared/state/compile.ts";
 import type { RunOptions } from "../../../shared/state/hooks.ts";
-import { decryptOverride } from "../../../shared/pillar/decrypt.ts";
 import { withPillar } from "../../../shared/state/pillar.ts";
 import { hasChanges } from "../../../shared/state/results.ts";
 import { runStates, STATE_FAILURE } from "../../../shared/state/run.ts";

@@ -14,7 +14,11 @@ function repository(first: Record<string, string>) {
   const url = scratch();
   const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1", GIT_CONFIG_GLOBAL: "/dev/null" };
   const git = (...args: string[]): string =>
-    execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], { cwd: url, env, stdio: "pipe" })
+    execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], {
+      cwd: url,
+      env,
+      stdio: "pipe",
+    })
       .toString()
       .trim();
   const commit = (files: Record<string, string>, branch?: string): string => {
@@ -33,7 +37,10 @@ function repository(first: Record<string, string>) {
 }
 
 const site = (remotes: Data[], options = {}) =>
-  testContext({ files: { both: "roots" }, options: { fileserver_backend: ["roots", "gitfs"], gitfs_remotes: remotes, ...options } });
+  testContext({
+    files: { both: "roots" },
+    options: { fileserver_backend: ["roots", "gitfs"], gitfs_remotes: remotes, ...options },
+  });
 const read = async (files: FileClient, name: string, saltenv = "base") => (await files.read(name, saltenv))?.toString();
 
 describe.runIf(needsProgram("git", "flock"))("git", () => {
@@ -44,7 +51,9 @@ describe.runIf(needsProgram("git", "flock"))("git", () => {
     const id = commit({ x: "two\n" }, "feature/a");
     const { files } = site([url]);
     expect(await files.environments()).toEqual(["base", "feature/a", "v1"]);
-    const seen = await Promise.all(["base", "v1", "feature/a", id.slice(0, 8), "absent"].map((name) => read(files, "x", name)));
+    const seen = await Promise.all(
+      ["base", "v1", "feature/a", id.slice(0, 8), "absent"].map((name) => read(files, "x", name)),
+    );
     expect(seen).toEqual(["one\n", "one\n", "two\n", "two\n", undefined]);
     expect([await read(files, "both"), await read(files, "outside", "feature/a")]).toEqual(["roots", undefined]);
   });
@@ -59,7 +68,9 @@ describe.runIf(needsProgram("git", "flock"))("git", () => {
     expect(await files.environments()).toEqual(["base", "qa"]);
     expect([await read(files, "a/b/x"), await read(files, "a/b/x", "qa")]).toEqual(["main", "next"]);
     expect(await files.list("qa")).toMatchObject({ files: ["a/b/x"], directories: ["a", "a/b"] });
-    await expect(site([{ [url]: [{ mountpont: "a" }] }]).files.environments()).rejects.toThrow("Did you mean 'mountpoint'?");
+    await expect(site([{ [url]: [{ mountpont: "a" }] }]).files.environments()).rejects.toThrow(
+      "Did you mean 'mountpoint'?",
+    );
   });
 
   test("clients that start at once share a copy, which changes on an update and outlasts its remote", async () => {
@@ -80,7 +91,10 @@ describe.runIf(needsProgram("git", "flock"))("git", () => {
   });
 
   test("pillar comes from branches, and a mounted repository lends its files", async () => {
-    const main = repository({ "top.sls": "{{ saltenv }}: {'*': [p, lib.q]}", "p.sls": "{{ saltenv }}: {{ grains.id }}" });
+    const main = repository({
+      "top.sls": "{{ saltenv }}: {'*': [p, lib.q]}",
+      "p.sls": "{{ saltenv }}: {{ grains.id }}",
+    });
     main.commit({}, "qa");
     const lent = repository({ "q.sls": "lent: 1" });
     const git = [`__env__ ${main.url}`, { [`__env__ ${lent.url}`]: [{ mountpoint: "lib" }, { fallback: "master" }] }];
