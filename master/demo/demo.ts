@@ -39,7 +39,7 @@ async function setUp(fleet: DemoFleet, haproxy: string): Promise<void> {
 async function ship(fleet: DemoFleet, version: string, shouldSucceed: boolean): Promise<boolean> {
   const before = fleet.releases();
   const stop = startTraffic(`${fleet.url}?wait=${REQUEST_MS}`, CLIENTS);
-  const status = await show(fleet, ["orch", "upgrade", `pillar={version: "${version}"}`], true);
+  const status = await show(fleet, ["orch", "upgrade", `pillar={version: "${version}"}`]);
   const { sent, lost, answers } = await stop();
   const after = fleet.releases();
   say(`\nExit status: ${status}`);

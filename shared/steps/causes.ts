@@ -47,6 +47,6 @@ export function stateRunCause(reply: Reply): string | undefined {
   return failedStates(reply.value) ?? causeOf(reply);
 }
 
-/** Whether any state of a state run changed something, or would. */
+/** Whether any state of a state run changed something, or would. A dry run of `cmd.run` would, and lists no changes. */
 export const hasChanges = (results: Value): boolean =>
-  statesIn(results).some(([, result]) => truthy(result.get("changes")));
+  statesIn(results).some(([, result]) => truthy(result.get("changes")) || result.get("result") === null);
