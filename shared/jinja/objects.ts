@@ -1,7 +1,7 @@
 // What templates handle besides data. A template sees of an object only what these methods give it.
 import { UserError } from "../errors.ts";
 import { repr } from "../values/repr.ts";
-import { type Float, Tuple, tuple, typeName, type Value } from "../values/value.ts";
+import { type Float, Opaque, Tuple, tuple, typeName, type Value } from "../values/value.ts";
 import type { Maybe } from "./pending.ts";
 
 /** Anything that an expression can give. */
@@ -13,9 +13,7 @@ export type Returned = Maybe<Item> | Promise<Item>;
 export const NO_KWARGS: Kwargs = new Map();
 
 /** The base of macros, modules and host objects such as `salt`. Define the methods that apply. */
-export abstract class TemplateObject {
-  /** Its type's name, for messages. */
-  abstract readonly type: string;
+export abstract class TemplateObject extends Opaque {
   /** `object.name` and `object['name']`. Undefined when there is none. */
   attribute?(name: string): Item | undefined;
   /** `key in object`. */
@@ -26,7 +24,7 @@ export abstract class TemplateObject {
   /** The data that stands for it when it is handed to a function. */
   data?(): Value;
 
-  toString(): string {
+  override toString(): string {
     return `<${this.type}>`;
   }
 }
@@ -97,7 +95,6 @@ export function view(kind: ViewKind, items: Iterable<Item>): View {
 }
 
 export function typeOf(item: Item): string {
-  if (item instanceof TemplateObject) return item.type;
   return item instanceof View ? item.kind : typeName(item as Value);
 }
 
@@ -114,9 +111,8 @@ export function textOf(item: Item): string {
   return item instanceof Undefined ? item.or("") : reprOf(item);
 }
 
-/** An item as data. Lists and dicts that hold only data are not copied, so that a function can change them in place. */
-export function dataOf(item: Item, open: Item[] = []): Value {
-  if (item instanceof TemplateObject) {
+function convert(item: Item, keepUndefined: boolean, open: Item[]): Value {
+  if (item instanceof TemplateObject && !(keepUndefined && item instanceof Undefined)) {
     if (item.data) return item.data();
     throw new UserError(`A ${item.type} cannot be used as data.`);
   }
@@ -124,7 +120,7 @@ export function dataOf(item: Item, open: Item[] = []): Value {
   open.push(item);
   let changed = false;
   const values = [...item.values()].map((one) => {
-    const data = dataOf(one, open);
+    const data = convert(one, keepUndefined, open);
     changed ||= !Object.is(data, one);
     return data;
   });
@@ -133,6 +129,12 @@ export function dataOf(item: Item, open: Item[] = []): Value {
   if (item instanceof Map) return new Map([...item.keys()].map((key, i) => [key as Value, values[i] ?? null]));
   return item instanceof Tuple ? tuple(values) : values;
 }
+
+/** An item as data. Lists and dicts that hold only data are not copied, so that a function can change them in place. */
+export const dataOf = (item: Item): Value => convert(item, false, []);
+
+/** The same, for a function that only picks among values: undefined ones stay, and fail if they come to be used. */
+export const dataToPickFrom = (item: Item): Value => convert(item, true, []);
 
 export const dataKwargs = (kwargs: Kwargs): Map<Value, Value> =>
   new Map([...kwargs].map(([name, item]) => [name, dataOf(item)]));

@@ -2,10 +2,11 @@
 import { UserError } from "../errors.ts";
 import { percentFormat } from "../values/percent.ts";
 import { float, int, isFloat, numeric, Tuple, tuple } from "../values/value.ts";
+import { formatBytes } from "./methods/bytes.ts";
 import { isWhole, refuse, table } from "./native.ts";
 import { dataOf, type Item, typeOf, Undefined, View, view } from "./objects.ts";
 import { checkSize, MAX_ITEMS } from "./output.ts";
-import { contains, holds, isSetLike, iterate, order, same } from "./protocol.ts";
+import { contains, distinct, holds, isSetLike, iterate, order, same } from "./protocol.ts";
 
 export type Operator = (a: Item, b: Item) => Item;
 
@@ -22,11 +23,11 @@ function nonZero<T extends number | bigint>(divisor: T): T {
   return divisor;
 }
 
-/** `real` also serves whole numbers while its result is a safe one; `whole` gives undefined where a float is due. */
+/** `real` also serves whole numbers while its result is a safe one; `whole` gives a number where a float is due. */
 function arithmetic(
   operator: string,
   real: (x: number, y: number) => number,
-  whole: (x: bigint, y: bigint) => bigint | undefined,
+  whole: (x: bigint, y: bigint) => bigint | number,
   other?: (a: Item, b: Item) => Item | undefined,
 ): Operator {
   return (a, b) => {
@@ -40,7 +41,7 @@ function arithmetic(
       if (Number.isSafeInteger(quick)) return quick + 0;
     }
     const exact = whole(BigInt(x), BigInt(y));
-    return exact === undefined ? float(real(Number(x), Number(y))) : int(exact);
+    return typeof exact === "number" ? float(exact) : int(exact);
   };
 }
 
@@ -52,7 +53,8 @@ function modulo(x: number, y: number): number {
 
 function floorDivide(x: number, y: number): number {
   const rest = x % nonZero(y);
-  return Math.round((x - rest) / y) - (rest !== 0 && rest < 0 !== y < 0 ? 1 : 0);
+  const quotient = Math.round((x - rest) / y) - (rest !== 0 && rest < 0 !== y < 0 ? 1 : 0);
+  return quotient === 0 ? (x / y) * 0 : quotient;
 }
 
 const wholeModulo = (x: bigint, y: bigint): bigint => ((x % nonZero(y)) + y) % y;
@@ -72,9 +74,16 @@ function checkBits(bits: number): void {
     throw new UserError(`The result would be too large: the limit is ${MAX_INTEGER_BITS} bits.`);
 }
 
-function wholePower(x: bigint, y: bigint): bigint | undefined {
+function wholePower(x: bigint, y: bigint): bigint | number {
   checkBits(bitsOf(x) * Number(y));
-  return y < 0n ? undefined : x ** y;
+  return y < 0n ? power(Number(x), Number(y)) : x ** y;
+}
+
+/** Big integers are divided before they are rounded to floats. */
+function wholeQuotient(x: bigint, y: bigint): number {
+  if ([x, y].every((part) => Number.isSafeInteger(Number(part)))) return Number(x) / Number(nonZero(y));
+  const digits = String(y).length + 40;
+  return Number(`${(x * 10n ** BigInt(digits)) / nonZero(y)}e-${digits}`);
 }
 
 function wholeProduct(x: bigint, y: bigint): bigint {
@@ -115,7 +124,7 @@ function without(a: Item, b: Item): Item | undefined {
   const others = iterate(b);
   return view(
     "set",
-    iterate(a).filter((item) => !holds(others, item)),
+    distinct(iterate(a)).filter((item) => !holds(others, item)),
   );
 }
 
@@ -132,6 +141,7 @@ export const multiply = arithmetic(
   (a, b) => repeat(a, b) ?? repeat(b, a),
 );
 export const remainder = arithmetic("%", modulo, wholeModulo, (a, b) => {
+  if (a instanceof Uint8Array) return formatBytes(a, b);
   return typeof a === "string" ? percentFormat(a, dataOf(b)) : undefined;
 });
 
@@ -144,11 +154,7 @@ export const OPERATORS = table<Operator>({
     without,
   ),
   "*": multiply,
-  "/": arithmetic(
-    "/",
-    (x, y) => x / nonZero(y),
-    () => undefined,
-  ),
+  "/": arithmetic("/", (x, y) => x / nonZero(y), wholeQuotient),
   "//": arithmetic("//", floorDivide, (x, y) => (x - wholeModulo(x, y)) / y),
   "%": remainder,
   "**": arithmetic("**", power, wholePower),

@@ -19,7 +19,6 @@ export interface TemplateRequest {
   readonly load?: (path: string) => Promise<string | undefined> | string | undefined;
   /** Over Jinja's own. */
   readonly filters?: FilterTable;
-  readonly tests?: FilterTable;
   /** Behind the `load_*` and `import_*` tags and the `load_*` filters. */
   readonly parsers?: Readonly<Record<"yaml" | "json", (text: string, origin: Origin) => Value>>;
   /** Told how long each `profile` block took. */

@@ -66,13 +66,14 @@ export class Render implements Run {
   }
 
   #lookUp(kind: Kind, name: string): Builtin | undefined {
-    const given = kind === "filter" ? this.request.filters : this.request.tests;
-    return given && Object.hasOwn(given, name) ? given[name] : (kind === "filter" ? FILTERS : TESTS).get(name);
+    if (kind === "test") return TESTS.get(name);
+    const { filters } = this.request;
+    return filters && Object.hasOwn(filters, name) ? filters[name] : FILTERS.get(name);
   }
 
   #unknown(kind: Kind, name: string, place?: Place): never {
-    const [given, own] = kind === "filter" ? [this.request.filters, FILTERS] : [this.request.tests, TESTS];
-    const guess = didYouMean(name, [...own.keys(), ...Object.keys(given ?? {})]);
+    const known = kind === "test" ? TESTS.keys() : [...FILTERS.keys(), ...Object.keys(this.request.filters ?? {})];
+    const guess = didYouMean(name, known);
     throw new UserError(`There is no ${kind} '${name}'.${guess}`, place);
   }
 

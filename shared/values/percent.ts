@@ -8,7 +8,8 @@ const DIRECTIVE = /%(?:\(([^)]*)\))?([-+ #0]*)(\*|\d+)?(?:\.(\*|\d*))?[hlL]?(.?)
 
 function formatOne(value: Value, spec: Spec): string {
   const { type } = spec;
-  const plain = { ...spec, fill: " ", side: spec.side === "<" ? "<" : ">" };
+  const precision = type === "c" ? undefined : spec.precision;
+  const plain = { ...spec, precision, fill: " ", side: spec.side === "<" ? "<" : ">" };
   if (/[sra]/.test(type)) return formatPlain(convert(value, type), plain);
   if (type === "c" && typeof value === "string" && characters(value).length === 1) return formatPlain(value, plain);
   const number = numeric(value);

@@ -12,6 +12,12 @@ export class Tuple<T = Value> extends Array<T> {
   }
 }
 
+/** Something of a template's that a look-up may hand back unread, as it does a default. It is never copied. */
+export abstract class Opaque {
+  /** Its type's name, for messages. */
+  abstract readonly type: string;
+}
+
 /** An ordered mapping. Keys are compared as a Map compares them, so only scalars can be looked up. */
 export interface Dict extends Map<Value, Value> {}
 
@@ -79,13 +85,15 @@ export function typeName(value: Value): string {
   if (isInt(value)) return "int";
   if (isFloat(value)) return "float";
   if (isList(value)) return value instanceof Tuple ? "tuple" : "list";
-  return isDict(value) ? "dict" : "bytes";
+  if (isDict(value)) return "dict";
+  return value instanceof Opaque ? value.type : "bytes";
 }
 
 /** Always a deep copy, so it also serves to clone a value. */
 export function toValue(data: Data): Value {
   if (data === undefined || data === null) return null;
   if (typeof data !== "object" || data instanceof Float || data instanceof Uint8Array) return data;
+  if (data instanceof Opaque) return data as unknown as Value;
   if (Array.isArray(data)) return data instanceof Tuple ? tuple(data.map(toValue)) : data.map(toValue);
   const made: Dict = new Map();
   for (const [key, item] of data instanceof Map ? data : Object.entries(data)) {

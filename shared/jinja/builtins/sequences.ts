@@ -62,10 +62,10 @@ function sort(
 ): Item {
   const attributes = typeof attribute === "string" ? attribute.split(",") : [attribute];
   const keys = attributes.map((one) => folded(getter(runtime, one), caseSensitive));
-  const keyOf = (item: Item): Item =>
-    keys.map((key) => key(item)).map((key) => (key instanceof Undefined ? key.or(key) : key));
+  const known = (key: Item): Item => (key instanceof Undefined ? key.or(key) : key);
   const items = iterate(value);
-  return items.length < 2 ? [...items] : sortedBy(items, keyOf, isTrue(reverse));
+  if (items.length < 2) return [...items];
+  return sortedBy(items, (item) => keys.map((key) => known(key(item))), isTrue(reverse));
 }
 
 function dictSort(value: Item, caseSensitive: Item = false, by: Item = "key", reverse: Item = false): Item {

@@ -127,7 +127,7 @@ export const WEB_FILTERS: Record<string, Builtin> = {
     const json = toJson(dataOf(value), {
       sortKeys: true,
       ascii: true,
-      indent: indent === null ? undefined : asWhole(indent),
+      indent: indent === null ? undefined : typeof indent === "string" ? indent : asWhole(indent),
     });
     return json.replace(/[<>&']/g, (one) => `\\u00${one.charCodeAt(0).toString(16)}`);
   }),

@@ -13,6 +13,8 @@ import { callBody } from "./macros.ts";
 class Loop extends TemplateObject {
   readonly type = "loop";
   index = -1;
+  /** Whether any turn ran to its end. In Jinja, `else` runs unless one did. */
+  completed = false;
   #previous?: Item;
   #current?: Item;
   #watched?: Item[];
@@ -82,7 +84,11 @@ class Loop extends TemplateObject {
   }
 }
 
-const onlyBreak = (jump: Jump): true | undefined => jump === "break" || undefined;
+/** True stops the loop. */
+function endTurn(jump: Jump, loop: Loop): true | undefined {
+  loop.completed ||= jump === undefined;
+  return jump === "break" || undefined;
+}
 
 export function compileLoop(node: NodeOf<"for">, compiler: Compiler): (items: Item, frame: Frame) => Maybe<Jump> {
   const test = node.test && compiler.expression(node.test);
@@ -104,7 +110,7 @@ export function compileLoop(node: NodeOf<"for">, compiler: Compiler): (items: It
     const take = (item: Item, inner: Frame): Maybe<true | undefined> => {
       loop.advance(item);
       inner.set("loop", loop);
-      return after(body(inner), onlyBreak);
+      return after(body(inner), endTurn, loop);
     };
     const turn = (item: Item): Maybe<true | undefined> => {
       const inner = scopeOf(item, frame);
@@ -112,7 +118,7 @@ export function compileLoop(node: NodeOf<"for">, compiler: Compiler): (items: It
         ? after(admits(inner), (verdict) => (isTrue(verdict) ? take(item, inner) : undefined))
         : take(item, inner);
     };
-    return after(each(items, turn, undefined), () => (loop.index < 0 ? otherwise(frame.inner()) : undefined));
+    return after(each(items, turn, undefined), () => (loop.completed ? undefined : otherwise(frame.inner())));
   }
 
   function start(source: Item, frame: Frame, depth: number): Maybe<Jump> {

@@ -1,7 +1,8 @@
 // The methods of `bytes`. Most are those of `str`, on text with one character for each byte.
+import { percentFormat } from "../../values/percent.ts";
 import { Tuple, tuple } from "../../values/value.ts";
 import { asText, type Method, method, refuse, table } from "../native.ts";
-import type { Item } from "../objects.ts";
+import { dataOf, type Item } from "../objects.ts";
 import { decode } from "./encodings.ts";
 import { TEXT_METHODS } from "./text.ts";
 
@@ -30,6 +31,10 @@ function borrowed(run: Method<string>): Method<Uint8Array> {
     return deeply(result, (item) => (typeof item === "string" ? Buffer.from(item, "latin1") : item));
   };
 }
+
+/** `%` on bytes. */
+export const formatBytes = (template: Uint8Array, operand: Item): Uint8Array =>
+  Buffer.from(percentFormat(latin1(template), dataOf(deeply(operand, widen))), "latin1");
 
 export const BYTES_METHODS = table<Method<Uint8Array>>({
   ...Object.fromEntries(

@@ -2,6 +2,7 @@
 import type { Place } from "../../errors.ts";
 import { didYouMean } from "../../values/nearest.ts";
 import { truthy } from "../../values/value.ts";
+import { GLOBALS } from "../builtins/globals.ts";
 import { CONSTANTS, ExpressionParser } from "./expressions.ts";
 import { type Source, tokenize } from "./lexer.ts";
 import type { Expression, Parameter, Statement, Target } from "./nodes.ts";
@@ -12,7 +13,7 @@ const MARKUP_FILTERS = ["safe", "e", "escape", "forceescape", "tojson", "xmlattr
 
 /** Whether an expression is written so that it gives text that needs no escaping. */
 export function isMarkup(node: Expression): boolean {
-  if (node.kind === "call") return node.callee.kind === "name";
+  if (node.kind === "call") return node.callee.kind === "name" && !GLOBALS.has(node.callee.name);
   return node.kind === "filter" && MARKUP_FILTERS.includes(node.name);
 }
 

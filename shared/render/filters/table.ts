@@ -1,4 +1,4 @@
-// The filters and tests that Salt adds to Jinja's.
+// The filters that Salt adds to Jinja's.
 import type { Context } from "../../functions/context.ts";
 import type { Filter, FilterTable } from "../../jinja/filter.ts";
 import { adopt, drive } from "../../jinja/pending.ts";
@@ -7,7 +7,7 @@ import { dictFilters } from "./dicts.ts";
 import { formatFilters } from "./formats.ts";
 import { hostFilters } from "./host.ts";
 import { listFilters } from "./lists.ts";
-import { matchTest, textFilters } from "./text.ts";
+import { textFilters } from "./text.ts";
 
 /** Filters whose module is loaded when one of them is first used, because it brings a library with it. */
 function onDemand<Name extends string>(
@@ -79,5 +79,3 @@ export const saltFilters = (context: Context): FilterTable => ({
   ...FILTERS,
   http_query: saltFunction(context, "http.query").call,
 });
-
-export const saltTests: FilterTable = { match: matchTest };

@@ -31,8 +31,6 @@ const groupsFrom = (how: "search" | "match"): Filter =>
     return found && tuple(found.slice(1).map((group) => group ?? null));
   });
 
-export const matchTest = defineFilter(regexArgs, (args) => regexOf(args).match(args.value) !== null);
-
 /** The number that a text holds, or else the text. */
 function toNumber(written: Value): Value {
   if (typeof written !== "string")

@@ -3,7 +3,7 @@ import type { Context } from "../../functions/context.ts";
 import { decodeText } from "../../host/text.ts";
 import { type Origin, type RenderedTemplate, renderTemplate } from "../../jinja/render.ts";
 import type { Dict, Value } from "../../values/value.ts";
-import { saltFilters, saltTests } from "../filters/table.ts";
+import { saltFilters } from "../filters/table.ts";
 import { renderOptions } from "../render.options.ts";
 import { parseJsonFrom } from "../renderers/data.ts";
 import type { RenderRequest } from "../renderers/renderer.ts";
@@ -40,7 +40,6 @@ export async function runTemplate(
     allowUndefined: renderOptions.read(context.config).allow_undefined,
     load,
     filters: saltFilters(context),
-    tests: saltTests,
     parsers: PARSERS,
     profile: (label, seconds) => context.log.debug(`Rendering '${label}' took ${seconds.toFixed(6)} s`),
   });

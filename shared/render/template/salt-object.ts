@@ -1,23 +1,28 @@
 // A template's `salt`: execution functions as `salt['test.ping']` and as `salt.test.ping`.
 import { call } from "../../functions/call.ts";
 import type { Context } from "../../functions/context.ts";
-import { Callable, dataKwargs, dataOf, type Item, TemplateObject, textOf, Undefined } from "../../jinja/objects.ts";
+import { Callable, dataOf, dataToPickFrom, type Item, TemplateObject, textOf, Undefined } from "../../jinja/objects.ts";
 import { didYouMean } from "../../values/nearest.ts";
+import type { Value } from "../../values/value.ts";
 
 /** Where a template asks whether a function exists. One of the groups is the module. */
 const ASKS =
   /(\w+)\.\w+['"]\s*(?:not\s+)?in\s+salt\b|\bsalt(?:\.get\(\s*['"](\w+)\.|(?:\[\s*['"]|\.)(\w+)\.\w+(?:['"]\s*\])?\s*(?:is\s|\|\s*d))/g;
 
+/** Maps for other systems often name grains that this one lacks, and a default may be missing while it is not needed. */
+const PICKS = /^(pillar|grains|config|defaults|slsutil)\.(get|filter_by|merge|merge_all|update|deepcopy)$/;
+
 /** An execution function as a template calls it. */
-export const saltFunction = (context: Context, name: string): Callable =>
-  new Callable(name, (args, kwargs) =>
-    call(
-      context,
-      name,
-      args.map((item) => dataOf(item)),
-      dataKwargs(kwargs),
-    ),
+export function saltFunction(context: Context, name: string): Callable {
+  function argument(item: Item, key: number | string): Value {
+    // Salt's pillar.get looks at its default even when it does not need it.
+    const isDefault = name.endsWith(".get") && name !== "pillar.get" && (key === 1 || key === "default");
+    return PICKS.test(name) && (isDefault || !(item instanceof Undefined)) ? dataToPickFrom(item) : dataOf(item);
+  }
+  return new Callable(name, (args, kwargs) =>
+    call(context, name, args.map(argument), new Map([...kwargs].map(([key, item]) => [key, argument(item, key)]))),
   );
+}
 
 class SaltModule extends TemplateObject {
   readonly type = "module";
