@@ -31,6 +31,8 @@ export interface Report {
   /** False for a failure. A prediction gives true for "nothing would change", and null or nothing otherwise. */
   readonly result?: boolean | null;
   readonly changes?: Data;
+  /** In place of `changes`, and not copied: later states of the run may still bring it up to date. */
+  readonly liveChanges?: Dict;
   readonly comment?: string;
   readonly warnings?: readonly string[];
   /** More fields for the state's result, such as `out` or `__jid__`. */

@@ -53,6 +53,7 @@ async function meetsGlobalConditions({ state, module }: Node, context: ApplyCont
 const overlay = (planned: Report, done: Report, result: boolean | null, comment: string): Report => ({
   result: done.result === undefined ? result : done.result,
   changes: done.changes ?? planned.changes,
+  liveChanges: done.liveChanges,
   comment: done.comment ?? comment,
   warnings: [...(planned.warnings ?? []), ...(done.warnings ?? [])],
   extra: { ...planned.extra, ...done.extra },

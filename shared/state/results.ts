@@ -16,7 +16,7 @@ export function addWarnings(result: Result, warnings: readonly string[]): Result
 
 /** The four fields that every result has, and what the report adds to them. */
 export function resultOf({ low }: Node, report: Report): Result {
-  const changes = toValue(report.changes) ?? new Map();
+  const changes = report.liveChanges ?? toValue(report.changes) ?? new Map();
   const result: Result = new Map<Value, Value>()
     .set("name", low.get("name") ?? null)
     .set("changes", isDict(changes) ? changes : new Map([["ret", changes]]))

@@ -3,9 +3,12 @@ import { lookup, lookupOr } from "../../../shared/values/path.ts";
 import { str } from "../../../shared/values/repr.ts";
 import { clone, type Dict, equal, isDict, isList, type Value } from "../../../shared/values/value.ts";
 
-/** New values for top-level grains, or why there are none. `failed` tells a refusal from "nothing to do". */
+/**
+ * New values for top-level grains, or why there are none. `amends` tells a change inside a grain from its replacement,
+ * and `failed` a refusal from "nothing to do".
+ */
 export type Edit =
-  | { readonly values: Dict; readonly destructive?: boolean }
+  | { readonly values: Dict; readonly destructive?: boolean; readonly amends?: boolean }
   | { readonly values?: undefined; readonly reason: string; readonly failed: boolean };
 
 export interface SetOptions {
@@ -44,7 +47,7 @@ function placed(grains: Dict, path: string, leaf: Value, { delimiter, force, des
       return refused(`The grain '${steps.join(delimiter)}' is not a mapping. Use force=True to replace its value.`);
     }
   }
-  return { values: new Map([[steps[0] ?? "", value]]), destructive };
+  return { values: new Map([[steps[0] ?? "", value]]), destructive, amends: true };
 }
 
 export function setting(grains: Dict, path: string, value: Value, options: SetOptions): Edit {
@@ -55,7 +58,8 @@ export function setting(grains: Dict, path: string, value: Value, options: SetOp
     if (isComplex(old)) return refused(`The grain '${path}' is a mapping or a list. Use force=True to replace it.`);
     if (isComplex(value)) return refused(`The grain '${path}' has a plain value. Use force=True to replace it.`);
   }
-  return placed(grains, path, value, options);
+  if (path.includes(options.delimiter)) return placed(grains, path, value, options);
+  return { values: new Map([[path, value]]), destructive: options.destructive };
 }
 
 const notAList = (path: string): Edit => refused(`The grain '${path}' is not a list.`);

@@ -1,9 +1,9 @@
 import { anyValue, flag, optional, text } from "../../../shared/functions/args.ts";
 import { change, defineState, failed, type Plan, unchanged } from "../../../shared/functions/state.ts";
 import { lookup, lookupOr } from "../../../shared/values/path.ts";
-import { type Data, type Dict, isList, truthy, type Value } from "../../../shared/values/value.ts";
+import { clone, type Data, type Dict, isList, truthy, type Value } from "../../../shared/values/value.ts";
 import { appending, type Edit, holds, removing, setting } from "./edits.ts";
-import { editGrains } from "./store.ts";
+import { editGrains, reportedGrains } from "./store.ts";
 
 const name = text("The grain, or a path into one such as `site:rack`.");
 const delimiter = optional(text("Between the keys of the path."), ":");
@@ -17,7 +17,7 @@ interface Editing {
   readonly predicted: Data;
   compute(grains: Dict): Edit;
   /** The changes to report, from the top-level grains that were written. Default: as predicted. */
-  changes?(written: Dict): Data;
+  changes?(written: Dict): Dict;
 }
 
 function planEdit(grains: Dict, { path, verb, predicted, compute, changes }: Editing): Plan {
@@ -28,11 +28,15 @@ function planEdit(grains: Dict, { path, verb, predicted, compute, changes }: Edi
     async (context) => {
       const edit = await editGrains(context, compute);
       if (!edit.values) return { result: !edit.failed, changes: {}, comment: edit.reason };
-      return { changes: changes?.(edit.values) ?? predicted, comment: `Grain ${path} was ${verb}` };
+      const written = clone(edit.values);
+      reportedGrains(context).push(written);
+      return { liveChanges: changes?.(written), comment: `Grain ${path} was ${verb}` };
     },
     `Grain ${path} would be ${verb}`,
   );
 }
+
+const withColons = (args: { name: string; delimiter: string }): string => args.name.replaceAll(args.delimiter, ":");
 
 const eachOf = (value: Value): Value[] => (isList(value) ? value : [value]);
 
@@ -49,11 +53,12 @@ export const present = defineState({
   summary: "Keep a grain at a value.",
   args: { name, value: anyValue("The value."), delimiter, force },
   plan(args, { grains }) {
+    const path = withColons(args);
     const isNew = lookup(grains, args.name, args.delimiter) === undefined;
     return planEdit(grains, {
       path: args.name,
       verb: "set",
-      predicted: isNew ? { new: args.name } : { changed: new Map([[args.name, args.value]]) },
+      predicted: isNew ? { new: path } : { changed: new Map([[path, args.value]]) },
       compute: (now) => setting(now, args.name, args.value, args),
       changes: (written) => written,
     });
@@ -68,7 +73,7 @@ export const absent = defineState({
     return planEdit(grains, {
       path: args.name,
       verb: args.destructive ? "removed" : "set to None",
-      predicted: args.destructive ? { deleted: args.name } : { grain: args.name, value: null },
+      predicted: args.destructive ? { deleted: withColons(args) } : { grain: withColons(args), value: null },
       compute: (now) => setting(now, args.name, null, args),
     });
   },
@@ -76,6 +81,7 @@ export const absent = defineState({
 
 export const list_present = defineState({
   summary: "Keep values in a grain that is a list.",
+  notes: "As in Salt, `changes` shows the list as it is at the end of the run.",
   args: { name, value: values, delimiter },
   plan(args, { grains }) {
     const compute = (now: Dict): Edit => {
@@ -90,7 +96,7 @@ export const list_present = defineState({
       verb: "extended",
       predicted,
       compute,
-      changes: (all) => ({ new: all }),
+      changes: (all) => new Map([["new", all]]),
     });
   },
 });

@@ -2,13 +2,25 @@
 import path from "node:path";
 import { ownFolder } from "../../../shared/config/config.ts";
 import { UserError } from "../../../shared/errors.ts";
-import type { WritingContext } from "../../../shared/functions/context.ts";
+import { perJob, type WritingContext } from "../../../shared/functions/context.ts";
 import { readIfThere, replaceFile } from "../../../shared/host/atomic.ts";
 import { decodeText } from "../../../shared/host/text.ts";
 import { loadYaml } from "../../../shared/render/yaml/load.ts";
 import { str } from "../../../shared/values/repr.ts";
-import { clone, type Dict, equal, isDict } from "../../../shared/values/value.ts";
+import { clone, type Dict, equal, isDict, isList } from "../../../shared/values/value.ts";
 import type { Edit } from "./edits.ts";
+
+/** The grains in this job's state results. As in Salt, they follow later changes inside the same list or mapping. */
+export const reportedGrains = perJob((): Dict[] => []);
+
+function amendReports(context: WritingContext, values: Dict): void {
+  for (const reported of reportedGrains(context)) {
+    for (const [name, value] of values) {
+      const old = reported.get(name);
+      if ((isList(old) && isList(value)) || (isDict(old) && isDict(value))) reported.set(name, clone(value));
+    }
+  }
+}
 
 function readGrainsFile(file: string): Dict {
   const bytes = readIfThere(file);
@@ -48,6 +60,7 @@ export async function editGrains(
     if (equal(context.grains.get(name) ?? null, value)) continue;
     context.log.warning(`The grain '${str(name)}' was written to ${file}, but another source of grains overrides it.`);
   }
+  if (edit.values && edit.amends) amendReports(context, edit.values);
   if (edit.values && refreshPillar) await context.pillar.refresh();
   return edit;
 }
