@@ -68,7 +68,7 @@ export function stepRows(step: StepView, layout: Layout): string[] {
   const row = [
     `${indent}${paint(layout, colour, mark)} ${oneLine(step.id).padEnd(layout.width - indent.length)}`,
     oneLine(step.function).padEnd(14),
-    paint(layout, colour, step.status.padEnd(9)),
+    paint(layout, colour, step.status.padEnd(12)),
     timeTaken(step, layout.now).padStart(7),
     step.counts ? describeCounts(step.counts) : "",
   ];
@@ -95,7 +95,7 @@ export const describeLocks = ({ holds, waits }: RunState): string =>
 
 /** The last words on a run that has ended. */
 export function verdict(run: RunState, view: RunView, style: Style): string[] {
-  const steps = [...view.steps.values()].filter(({ parent }) => !parent);
+  const steps = [...view.steps.values()].filter(({ parent, isPrediction }) => !parent && !isPrediction);
   const tally = Object.keys(LOOKS).flatMap((status) => {
     const count = steps.filter((step) => step.status === status).length;
     return count ? `${count} ${status === "running" ? "unfinished" : status}` : [];

@@ -5,7 +5,7 @@ import type { Keeper } from "../../shared/steps/journal/replay.ts";
 import type { Question } from "./questions.ts";
 import type { Item } from "./view.ts";
 
-const GATHER_MS = 25;
+const GATHER_MS = 100;
 const LONGEST_COMMENT = 4000;
 
 export class DaemonKeeper implements Keeper {

@@ -12,6 +12,7 @@ import { RunView } from "./view.ts";
 
 /** How long a run that is cancelled by force has to wind up, before it is ended without its results. */
 const FORCE_GRACE_MS = 10_000;
+const ANNOUNCE_MS = 50;
 const MOST_WORKER_DEATHS = 3;
 
 export class LiveRun {
@@ -19,6 +20,7 @@ export class LiveRun {
   readonly #abandon = new AbortController();
   #cancel?: Cancel;
   #over = false;
+  #announcing?: NodeJS.Timeout;
 
   constructor(
     private readonly master: Master,
@@ -33,13 +35,22 @@ export class LiveRun {
     return this.#cancel !== undefined;
   }
 
-  /** Resolves when there is news, the run has ended, or `signal` aborts. */
+  /** Resolves soon after there is news, and at once when the run has ended or `signal` aborts. */
   async nextNews(signal: AbortSignal): Promise<void> {
     await once(this.#changes, "news", { signal }).catch(() => {});
   }
 
   announceEnd(): void {
+    clearTimeout(this.#announcing);
     this.#changes.emit("news");
+  }
+
+  /** However quick the steps, watchers read the store only so often. */
+  #announceSoon(): void {
+    this.#announcing ??= setTimeout(() => {
+      this.#announcing = undefined;
+      this.#changes.emit("news");
+    }, ANNOUNCE_MS);
   }
 
   async cancel(how: Cancel, user: string): Promise<void> {
@@ -129,6 +140,6 @@ export class LiveRun {
 
   async #store(batch: Batch, sync: boolean): Promise<void> {
     await this.records.append(this.record.id, batch, sync);
-    if (batch.items?.length) this.#changes.emit("news");
+    if (batch.items?.length) this.#announceSoon();
   }
 }

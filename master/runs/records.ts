@@ -1,9 +1,9 @@
 // Runs in the store.
+import { sql } from "kysely";
 import { UserError } from "../../shared/errors.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import type { Call } from "../../shared/functions/fleet.ts";
 import type { Entry } from "../../shared/steps/journal/entries.ts";
-import { inGroups } from "../store/queue.ts";
 import type { RunStatus, RunTables } from "../store/schema/runs.ts";
 import type { Database, Store } from "../store/store.ts";
 import type { Item } from "./view.ts";
@@ -74,56 +74,39 @@ export class RunRecords {
     return rows.map(summaryOf);
   }
 
+  /** The journal as it stands after all its commits. */
   async entries(run: string): Promise<Entry[]> {
     const rows = await this.store.read((db) =>
-      db.selectFrom("run_steps").select("entry").where("run", "=", run).execute(),
+      db.selectFrom("run_journal").select("steps").where("run", "=", run).orderBy("sequence").execute(),
     );
-    return rows.map(({ entry }) => this.store.unseal<Entry>(entry));
+    const all = new Map<string, Entry>();
+    for (const { steps } of rows) {
+      const { entries = [], erased = [] } = steps ? this.store.unseal<Batch>(steps) : {};
+      for (const path of erased) all.delete(path);
+      for (const entry of entries) all.set(entry.path, entry);
+    }
+    return [...all.values()];
   }
 
   /** The news after a cursor, and the cursor from which to read on. */
   async news(run: string, after = 0): Promise<{ items: Item[]; cursor: number }> {
-    const rows = await this.store.read((db) =>
-      db
-        .selectFrom("run_news")
-        .selectAll()
-        .where("run", "=", run)
-        .where("sequence", ">", after)
-        .orderBy("sequence")
-        .execute(),
-    );
-    return {
-      items: rows.flatMap(({ items }) => this.store.unseal<Item[]>(items)),
-      cursor: rows.at(-1)?.sequence ?? after,
-    };
+    const rows = await this.store.read((db) => {
+      const own = db.selectFrom("run_journal").select(["sequence", "news"]).where("run", "=", run);
+      return own.where("sequence", ">", after).orderBy("sequence").execute();
+    });
+    const items = rows.flatMap(({ news }) => (news ? this.store.unseal<Item[]>(news) : []));
+    return { items, cursor: rows.at(-1)?.sequence ?? after };
   }
 
   append(run: string, batch: Batch, sync: boolean): Promise<void> {
     return this.store.write((db) => this.#append(db, run, batch), { sync });
   }
 
-  async #append(db: Database, run: string, { entries = [], erased = [], items = [] }: Batch): Promise<void> {
-    for (const paths of inGroups(erased)) {
-      await db.deleteFrom("run_steps").where("run", "=", run).where("path", "in", paths).execute();
-    }
-    for (const chunk of inGroups(entries)) {
-      await db
-        .insertInto("run_steps")
-        .values(chunk.map((entry) => ({ run, path: entry.path, entry: this.store.seal(entry) })))
-        .onConflict((same) =>
-          same.columns(["run", "path"]).doUpdateSet((row) => ({ entry: row.ref("excluded.entry") })),
-        )
-        .execute();
-    }
-    if (!items.length) return;
-    const sequence = db
-      .selectFrom("run_news")
-      .where("run", "=", run)
-      .select((row) => row(row.fn.coalesce(row.fn.max("sequence"), row.lit(0)), "+", 1).as("next"));
-    await db
-      .insertInto("run_news")
-      .values({ run, sequence, items: this.store.seal(items) })
-      .execute();
+  async #append(db: Database, run: string, { entries, erased, items }: Batch): Promise<void> {
+    const steps = entries?.length || erased?.length ? this.store.seal({ entries, erased }) : null;
+    const news = items?.length ? this.store.seal(items) : null;
+    const sequence = sql<number>`(select coalesce(max(sequence), 0) + 1 from run_journal where run = ${run})`;
+    await db.insertInto("run_journal").values({ run, sequence, steps, news }).execute();
   }
 
   async cancel(id: string, cancel: Cancel): Promise<void> {
@@ -148,8 +131,7 @@ export class RunRecords {
     await this.store.write(
       async (db) => {
         const old = db.selectFrom("runs").select("id").where("ended", "<", time);
-        await db.deleteFrom("run_steps").where("run", "in", old).execute();
-        await db.deleteFrom("run_news").where("run", "in", old).execute();
+        await db.deleteFrom("run_journal").where("run", "in", old).execute();
         await db.deleteFrom("runs").where("ended", "<", time).execute();
       },
       { sync: false },

@@ -17,6 +17,8 @@ export interface StepView {
   readonly function: string;
   /** The step that runs the orchestration that this one is in. */
   readonly parent?: StepView;
+  /** The dry run for a `prereq`, which is not a state of its own. */
+  readonly isPrediction?: boolean;
   /** `skipped` was ruled out by its requisites, and `blocked` by a failure or a cancel. */
   status: "running" | "changed" | "unchanged" | "would change" | "skipped" | "failed" | "blocked";
   /** Absent for a step that never started. */
@@ -68,9 +70,23 @@ export class RunView {
     return this.steps.get(ancestors(path).find((above) => this.steps.has(above)) ?? "");
   }
 
-  #add(path: string, { id, function: name }: { id: string; function: string }, started?: number): StepView {
+  #add(
+    path: string,
+    { id, function: name, isPrediction }: Pick<StepView, "id" | "function" | "isPrediction">,
+    started?: number,
+  ): StepView {
     const parent = this.#around(path);
-    const step: StepView = { path, id, function: name, parent, status: "running", started, comment: "", lines: [] };
+    const step: StepView = {
+      path,
+      id,
+      function: name,
+      isPrediction,
+      parent,
+      status: "running",
+      started,
+      comment: "",
+      lines: [],
+    };
     this.steps.set(path, step);
     return step;
   }

@@ -28,7 +28,7 @@ export interface Counts {
 
 /** What those who watch a run are told. It belongs to the innermost state around the journal that tells it. */
 export type News =
-  | { readonly kind: "started"; readonly id: string; readonly function: string }
+  | { readonly kind: "started"; readonly id: string; readonly function: string; readonly isPrediction?: boolean }
   | {
       readonly kind: "ended";
       readonly id: string;

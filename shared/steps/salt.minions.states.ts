@@ -49,7 +49,7 @@ async function applyStates(args: StateArgs, context: StateContext, test: boolean
 async function predictStates(args: StateArgs, context: StateContext): Promise<Report> {
   if (truthy(context.config.written.get("test"))) return applyStates(args, context, true);
   const [journal, step] = [journalOf(context), { id: `${context.state.id} (dry run)`, function: "salt.state" }];
-  journal.tell({ kind: "started", ...step });
+  journal.tell({ kind: "started", ...step, isPrediction: true });
   const report = await applyStates(args, context, true).catch((error: unknown): Report => {
     if (!(error instanceof UserError)) throw error;
     return { result: false, comment: error.message };

@@ -16,10 +16,8 @@ export interface RunTables {
     request: Uint8Array;
     outcome: Uint8Array | null;
   };
-  /** The journal. `entry` is sealed. */
-  run_steps: { run: string; path: string; entry: Uint8Array };
-  /** What watchers are told, a sealed batch in each row. */
-  run_news: { run: string; sequence: number; items: Uint8Array };
+  /** The journal, a row for each commit: what changed in its `steps`, and the `news` for watchers. Both are sealed. */
+  run_journal: { run: string; sequence: number; steps: Uint8Array | null; news: Uint8Array | null };
   /** The queue of each lock, holders included, in the order of `sequence`. */
   run_locks: { sequence: number; name: string; run: string; path: string; held: 0 | 1 };
 }
@@ -39,18 +37,12 @@ export const createRuns: Change = async (db, { bytes }) => {
     .addColumn("outcome", bytes)
     .execute();
   await db.schema
-    .createTable("run_steps")
-    .addColumn("run", "text", (column) => column.notNull())
-    .addColumn("path", "text", (column) => column.notNull())
-    .addColumn("entry", bytes, (column) => column.notNull())
-    .addPrimaryKeyConstraint("run_steps_key", ["run", "path"])
-    .execute();
-  await db.schema
-    .createTable("run_news")
+    .createTable("run_journal")
     .addColumn("run", "text", (column) => column.notNull())
     .addColumn("sequence", "integer", (column) => column.notNull())
-    .addColumn("items", bytes, (column) => column.notNull())
-    .addPrimaryKeyConstraint("run_news_key", ["run", "sequence"])
+    .addColumn("steps", bytes)
+    .addColumn("news", bytes)
+    .addPrimaryKeyConstraint("run_journal_key", ["run", "sequence"])
     .execute();
   await db.schema
     .createTable("run_locks")
