@@ -1,5 +1,4 @@
 // Flags that several of the master's commands take.
-import fs from "node:fs";
 import { ExitError, type Flags, refused, repeated, toggle, USAGE, valued } from "../../shared/cli/command.ts";
 import { kind, number, readAs } from "../../shared/functions/args.ts";
 import type { Target } from "../../shared/functions/fleet.ts";
@@ -58,8 +57,7 @@ export const ARGUMENT_FLAGS = {
 
 /** The words after a function's name, and the keywords among them that stay text. */
 export function argumentWords(words: readonly string[], flags: Flags<typeof ARGUMENT_FLAGS>): [string[], string[]] {
-  const piped = flags.argsStdin ? fs.readFileSync(0, "utf8").split(/\r?\n/).filter(Boolean) : [];
-  return [[...words, ...piped], flags.noParse.flatMap((names) => names.split(",").map((name) => name.trim()))];
+  return [[...words], flags.noParse.flatMap((names) => names.split(",").map((name) => name.trim()))];
 }
 
 const NO_LOGIN = "The command line is for the master's own user, and takes no login.";

@@ -1,5 +1,4 @@
 // `minion call`: one function, in this process.
-import fs from "node:fs";
 import path from "node:path";
 import { parseCallArguments, typeWord } from "../../shared/cli/arguments.ts";
 import { ExitError, type Flags, type Invocation, USAGE } from "../../shared/cli/command.ts";
@@ -72,8 +71,7 @@ async function performListed(context: WritingContext, call: Call, metadata: Valu
   return perform(context, call).finally(() => forgetRunning(config, job.jid));
 }
 
-export async function runCall({ words: typed, flags, load }: Invocation<typeof CALL_FLAGS>): Promise<number> {
-  const words = [...typed, ...(flags.argsStdin ? fs.readFileSync(0, "utf8").split(/\r?\n/).filter(Boolean) : [])];
+export async function runCall({ words, flags, load }: Invocation<typeof CALL_FLAGS>): Promise<number> {
   const call = callOf(words, flags);
   const { config, log } = await load(overridesOf(flags));
   const printer = createPrinter(flags, config);

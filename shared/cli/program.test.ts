@@ -26,15 +26,15 @@ async function run(name: string, ...args: string[]) {
     },
   });
   const program: Program = { role: "master", summary: "A master", commands: [list], groups: [] };
-  let said = "";
+  const said: string[] = [];
   const spies = [process.stdout, process.stderr].map((stream) =>
-    vi.spyOn(stream, "write").mockImplementation((text) => Boolean((said += text))),
+    vi.spyOn(stream, "write").mockImplementation((text) => said.push(String(text)) > 0),
   );
   onTestFinished(() => {
     process.exitCode = undefined;
   });
   const status = await runProgram(program, name, args).finally(() => spies.map((spy) => spy.mockRestore()));
-  return { status, said, seen };
+  return { status, said: said.join(""), seen };
 }
 
 test("both spellings reach one command, with flags anywhere, by any name or unique prefix", async () => {

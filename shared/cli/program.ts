@@ -1,4 +1,5 @@
 // Runs one command of a table, under either spelling, and turns how it ended into a message and an exit status.
+import fs from "node:fs";
 import { Command as Commander, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { checkOptions } from "../config/check.ts";
@@ -6,7 +7,15 @@ import { loadConfig } from "../config/load.ts";
 import { loggerFor } from "../config/logging.ts";
 import { codeOf, messageOf, UserError } from "../errors.ts";
 import { toDict } from "../values/value.ts";
-import { type Command, ExitError, type Flags, type Invocation, type Program, USAGE } from "./command.ts";
+import {
+  type Command,
+  ExitError,
+  type Flags,
+  type FlagTable,
+  type Invocation,
+  type Program,
+  USAGE,
+} from "./command.ts";
 import { addFlags, COMMON_FLAGS, expandPrefixes } from "./flags.ts";
 
 const versionLine = (name: string): string => `${name} ${version} (Saltern, compatible with Salt 3006)`;
@@ -39,6 +48,12 @@ function loader(program: Program, command: Command, flags: Flags<typeof COMMON_F
   };
 }
 
+/** With a command's `--args-stdin`, each line of standard input is one more word or flag. */
+function withPipedWords(args: string[], table: FlagTable): string[] {
+  if (!table.argsStdin || !args.includes("--args-stdin")) return args;
+  return [...args, ...expandPrefixes(fs.readFileSync(0, "utf8").split(/\r?\n/).filter(Boolean), table)];
+}
+
 async function runCommand(program: Program, command: Command, name: string, args: readonly string[]): Promise<number> {
   const commander = parser(name, command.summary);
   if (command.words) commander.arguments(command.words);
@@ -49,7 +64,7 @@ async function runCommand(program: Program, command: Command, name: string, args
     if (table[key as keyof typeof table] === COMMON_FLAGS.version) showVersion(name, false);
     if (key === "versionsReport") showVersion(name, true);
   });
-  commander.parse(expandPrefixes(args, table), { from: "user" });
+  commander.parse(withPipedWords(expandPrefixes(args, table), table), { from: "user" });
   const load = loader(program, command, flags as Flags<typeof COMMON_FLAGS>);
   return (await command.run({ name, words: commander.args, flags, load })) ?? 0;
 }

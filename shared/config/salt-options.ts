@@ -71,9 +71,13 @@ export const harmless = new Set(
   rotate_aes_key runner_returns salt_cp_chunk_size saltenv scheduler_before_connect serial server_id_use_crc show_jid
   show_timeout sign_pub_messages signing_key_pass sls_list sock_dir sock_pool_size source_publish_port ssl test timeout
   top_file top_file_merging_strategy transport unique_jid update_restart_services update_url use_master_when_local
-  use_superseded verify_env verify_master_pubkey_sign worker_threads yaml_utf8`.split(/\s+/),
+  use_superseded verify_env verify_master_pubkey_sign worker_threads yaml_utf8
+  add_proxymodule_to_opts http_connect_timeout http_max_body http_request_timeout log_datefmt min_extra_mods pillar_cache
+  pillar_version queue_dirs remote_minions_port rest_timeout snapper_states_config sqlite_queue_dir thin_extra_mods`.split(
+    /\s+/,
+  ),
 );
 
 /** Families of the same. */
 export const HARMLESS_FAMILIES =
-  /^(zmq|tcp|ipc|recon|return_retry|memcache|syndic|winrepo|gitfs|git_pillar|hgfs|svnfs|minionfs|ssh|proxy|reactor|event_return|gpg|decrypt_pillar|token|eauth|netapi|log_(date)?fmt|log_rotate|log_granular|pillar_cache|fileserver)_|_niceness$/;
+  /^(zmq|tcp|ipc|recon|return_retry|memcache|syndic|winrepo|gitfs|git_pillar|azurefs|s3fs|django_auth|pass|hgfs|svnfs|minionfs|ssh|proxy|reactor|event_return|gpg|decrypt_pillar|token|eauth|netapi|log_(date)?fmt|log_rotate|log_granular|pillar_cache|fileserver)_|_niceness$/;
