@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { Config } from "../config/config.ts";
-import { expandGlob, expandGlob } from "../host/glob.ts";
+import { expandGlob } from "../host/glob.ts";
 import { createLogger, type Logger } from "../host/log.ts";
 import { fnmatch, isGlob } from "../values/fnmatch.ts";
 import { compileRegex } from "../values/regex.ts";
