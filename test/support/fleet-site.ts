@@ -101,7 +101,7 @@ export class FleetSite extends Site {
     this.#daemons.set(name, child);
     this.#names.add(name);
     await once(child, "spawn");
-    if (name === "master") await this.#until("salt-run jobs.active --out=json", (said) => said.startsWith("{"));
+    if (name === "master") await this.#until("salt '*' --preview-target --out=json", (said) => said.startsWith("["));
   }
 
   pid(name: string): number {
