@@ -113,9 +113,9 @@ export class Directory implements Minions {
     await Promise.all(ids.flatMap((id) => what.map((part) => this.#update(id, { [part]: null }))));
   }
 
-  /** Whether the minion has had another log of jobs before this one. */
+  /** Whether this log of jobs is not the one that earlier jobs were sent to. */
   hasLostLedger(id: string, ledger: string): boolean {
-    return (this.#rows.get(id)?.ledger ?? ledger) !== ledger;
+    return this.#rows.get(id)?.ledger !== ledger;
   }
 
   async joined(id: string, now: { ledger: string; process: string; boot?: string }): Promise<void> {
