@@ -12,7 +12,7 @@ const stamp = "node_modules/.saltern-lock";
 const lock = createHash("sha256").update(fs.readFileSync("package-lock.json")).digest("hex");
 if (!fs.existsSync(stamp) || fs.readFileSync(stamp, "utf8") !== lock) {
   const flags = ["--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
-  execFileSync("npm", ["ci", ...flags], { stdio: ["ignore", 2, 2] });
+  execFileSync("npm", ["install", "--no-save", ...flags], { stdio: ["ignore", 2, 2] });
   fs.writeFileSync(stamp, lock);
 }
 

@@ -31,7 +31,7 @@ function pieces(text: string, room: number, reserved: number): string[] {
   return [...found, piece];
 }
 
-export function pformat(data: Value, { indent = 1, width = 80 } = {}): string {
+export function pformat(data: Value, { indent = 1, width = 80, sort = true } = {}): string {
   /** `reserved` is the width of what follows the value on its last line. */
   function write(value: Value, column: number, reserved: number, outermost = false): string {
     const flat = repr(value);
@@ -54,5 +54,5 @@ export function pformat(data: Value, { indent = 1, width = 80 } = {}): string {
     );
     return flat.charAt(0).padEnd(indent) + items.join(`,\n${" ".repeat(inner)}`) + close;
   }
-  return write(sorted(data), 0, 0, true);
+  return write(sort ? sorted(data) : data, 0, 0, true);
 }

@@ -1,9 +1,9 @@
 // Values to YAML, JSON, XML and Python.
 import { anyValue, dict, flag, optional } from "../../functions/args.ts";
 import { defineFilter, type FilterTable } from "../../jinja/filter.ts";
+import { pformat } from "../../values/pprint.ts";
 import { str } from "../../values/repr.ts";
 import { isDict, isList, type Value } from "../../values/value.ts";
-import { pformat } from "../serializers/pprint.ts";
 import { json } from "../serializers/table.ts";
 import { writeXml } from "../serializers/xml.ts";
 import { dumpYaml, styleOf } from "../yaml/dump.ts";

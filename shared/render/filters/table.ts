@@ -1,6 +1,9 @@
 // The filters that Salt adds to Jinja's.
+
 import type { Context } from "../../functions/context.ts";
+import { attributeOf, call } from "../../jinja/access.ts";
 import type { Filter, FilterTable } from "../../jinja/filter.ts";
+import { textOf } from "../../jinja/objects.ts";
 import { adopt, drive } from "../../jinja/pending.ts";
 import { saltFunction } from "../template/salt-object.ts";
 import { dictFilters } from "./dicts.ts";
@@ -27,7 +30,14 @@ function onDemand<Name extends string>(
   return Object.fromEntries(names.map((name) => [name, deferred(name)]));
 }
 
+/** As in Salt, a method that is not there gives None. */
+const method_call: Filter = ([object = null, name = null, ...args], kwargs) => {
+  const method = attributeOf(object, textOf(name));
+  return method === undefined ? null : call(method, args, kwargs);
+};
+
 const FILTERS: FilterTable = {
+  method_call,
   ...formatFilters,
   ...textFilters,
   ...listFilters,

@@ -14,11 +14,11 @@ import {
 import { bind } from "../../functions/bind.ts";
 import { parseJson, toJson } from "../../values/json.ts";
 import { didYouMean } from "../../values/nearest.ts";
+import { pformat } from "../../values/pprint.ts";
 import type { Dict, Value } from "../../values/value.ts";
 import { dumpYaml, styleOf } from "../yaml/dump.ts";
 import { loadYaml } from "../yaml/load.ts";
 import { readIni, writeIni } from "./ini.ts";
-import { pformat } from "./pprint.ts";
 
 interface Serializer<Table extends ArgTable = ArgTable, Written = string | Promise<string>> {
   readonly args: Table;
