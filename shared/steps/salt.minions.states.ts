@@ -1,10 +1,10 @@
 import { UserError } from "../errors.ts";
-import { anyValue, type Bound, dict, flag, optional, secret, text, words } from "../functions/args.ts";
+import { anyValue, type Bound, dict, flag, optional, text } from "../functions/args.ts";
 import { call } from "../functions/call.ts";
-import type { Call, Reply } from "../functions/fleet.ts";
+import type { Reply } from "../functions/fleet.ts";
 import { journalOf } from "../functions/journal.ts";
 import { change, deferred, defineState, failed, type Report, type StateContext } from "../functions/state.ts";
-import { toDict, truthy } from "../values/value.ts";
+import { truthy } from "../values/value.ts";
 import { callOf } from "./calls.ts";
 import { brief, causeOf, hasChanges, stateRunCause } from "./causes.ts";
 import { describeTarget, listed, MINION_ARGS, returnsOf, runOnMinions, targetOf } from "./on-minions.ts";

@@ -201,6 +201,17 @@ describe("the master's steps", () => {
     });
   });
 
+  it("merges the changes of orchestrations that ran side by side", async () => {
+    const runner = (mods: string) => [{ name: "state.orch" }, { kwarg: { mods } }];
+    const site = master(
+      { step: ["salt.parallel_runners", { runners: { one: runner("ping"), two: runner("calm") } }] },
+      { ping: { a: fn("a.b", { tgt: "web1" }) }, calm: { b: ["test.nop", {}] } },
+    );
+    expect((await site.run()).step?.changes).toEqual({
+      one: { node1: { "salt_|-a_|-a.b_|-function": { ret: { web1: true } } } },
+    });
+  });
+
   it("hands a step the output of an earlier one", async () => {
     const site = master({
       make: fn("token.make", { tgt: "web1" }),
