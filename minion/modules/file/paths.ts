@@ -71,9 +71,9 @@ export const matchesAny = (name: string, patterns: readonly string[]): boolean =
   patterns.some((one) => (one.startsWith("E@") ? compileRegex(one.slice(2)).search(name) : fnmatch(name, one)));
 
 /** The link is made beside its place and renamed, so that the name never leads nowhere. */
-export function replaceWithLink(file: string, target: string): void {
+export function replaceWithLink(file: string, target: string, link: typeof fs.linkSync = fs.symlinkSync): void {
   const draft = path.join(path.dirname(file), `.saltern-${crypto.randomUUID()}`);
-  fs.symlinkSync(target, draft);
+  link(target, draft);
   try {
     fs.renameSync(draft, file);
   } catch (error) {

@@ -6,10 +6,11 @@ import { hashFile } from "../../../shared/files/hash.ts";
 import { isWebUrl, localPath, requireSource } from "../../../shared/files/source.ts";
 import { parseSaltUrl, withoutCredentials } from "../../../shared/files/url.ts";
 import { type Bound, flag, kind, optional, text } from "../../../shared/functions/args.ts";
+import { tryBind } from "../../../shared/functions/bind.ts";
 import type { Context } from "../../../shared/functions/context.ts";
 import { openRequest } from "../../../shared/host/http.ts";
 import { str } from "../../../shared/values/repr.ts";
-import { asList, isDict } from "../../../shared/values/value.ts";
+import { asList, isDict, type Value } from "../../../shared/values/value.ts";
 import { findDigest, parseDigest } from "./checksums.ts";
 import type { Digest, Source } from "./content.ts";
 import { statOf } from "./paths.ts";
@@ -19,12 +20,13 @@ export interface Candidate {
   readonly hash?: string;
 }
 
-export const candidates = kind("a path or URL, or a list of them", (value): Candidate[] =>
+export const candidatesOf = (value: Value): Candidate[] =>
   asList(value).flatMap((one) => {
     if (!isDict(one)) return one ? { url: str(one) } : [];
     return [...one].map(([url, hash]) => ({ url: str(url), hash: hash ? str(hash) : undefined }));
-  }),
-);
+  });
+
+export const candidates = kind("a path or URL, or a list of them", candidatesOf);
 
 export const sourceArguments = {
   source: optional(candidates("A salt://, http(s):// or local path. Of a list, the first that is there is used."), []),
@@ -37,6 +39,9 @@ export const sourceArguments = {
 };
 
 export type SourceOptions = Bound<typeof sourceArguments>;
+
+/** Those arguments at their defaults, for a state that takes only some of them. */
+export const plainFetch: SourceOptions = tryBind({ args: sourceArguments }, [], new Map()).bound;
 
 const sha256 = (hex: string): Digest => ({ algorithm: "sha256", hex });
 
@@ -70,7 +75,7 @@ export async function statedDigest(
   );
 }
 
-async function verified(file: string, name: string, digest: Digest): Promise<string> {
+export async function verified(file: string, name: string, digest: Digest): Promise<string> {
   const actual = await hashFile(file, digest.algorithm);
   if (actual === digest.hex) return file;
   throw new UserError(`The ${digest.algorithm} of ${name} is ${actual}, and source_hash says ${digest.hex}.`);
@@ -128,7 +133,7 @@ async function download(
   return { name, digest: stated ?? sha256(await hashFile(await fetch())), fetch };
 }
 
-async function answers(url: string, options: SourceOptions, context: Context): Promise<boolean> {
+export async function answers(url: string, options: SourceOptions, context: Context): Promise<boolean> {
   const request = { method: "HEAD", verify: options.verify_ssl, signal: context.job.signal };
   const response = await openRequest(url, request).catch(() => undefined);
   response?.destroy();

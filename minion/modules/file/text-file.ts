@@ -111,3 +111,10 @@ export class TextFile {
     else replaceFile(this.path, bytes, options);
   }
 }
+
+/** Without those of `characters` that it starts with. */
+export function stripStart(line: string, characters: string): string {
+  let at = 0;
+  while (at < line.length && characters.includes(line.charAt(at))) at++;
+  return line.slice(at);
+}
