@@ -4,5 +4,9 @@ import { change, failed, type Plan, type StateContext } from "../../../shared/fu
 export function lacking(path: string, { state }: StateContext): Plan {
   const comment = `${path} is not there.`;
   if (!state.required?.().length) return failed(comment);
-  return change({}, () => ({ result: false, comment }), `${path} is not there yet: a state that this one requires has to make it.`);
+  return change(
+    {},
+    () => ({ result: false, comment }),
+    `${path} is not there yet: a state that this one requires has to make it.`,
+  );
 }

@@ -46,11 +46,15 @@ function planAddition(file: TextFile, edited: string, makedirs: boolean): Plan {
 
 export const append = defineState({
   summary: "Add text to the end of a file, unless the file has it somewhere.",
-  args: { ...additionArguments, ignore_whitespace: optional(flag("Spacing does not count when looking for it."), true) },
+  args: {
+    ...additionArguments,
+    ignore_whitespace: optional(flag("Spacing does not count when looking for it."), true),
+  },
   async plan(args, context) {
     const chunks = await chunksOf(args, context);
     const file = new TextFile(args.name);
-    const isThere = (chunk: string): boolean => (args.ignore_whitespace ? holdsWords(file.text, chunk) : ended(file.text).includes(chunk));
+    const isThere = (chunk: string): boolean =>
+      args.ignore_whitespace ? holdsWords(file.text, chunk) : ended(file.text).includes(chunk);
     const added = asLines(chunks.filter((chunk) => !isThere(chunk)));
     return planAddition(file, added ? ended(file.text) + added : file.text, args.makedirs);
   },

@@ -32,7 +32,8 @@ export const replace = defineFunction({
     if (!file.exists && args.ignore_if_missing) return false;
     const { text } = present(file);
     if (!args.search_only) return save(file, replaced(text, args), args);
-    if (args.append_if_not_found || args.prepend_if_not_found) throw new UserError("search_only adds nothing. Leave out append_if_not_found and prepend_if_not_found.");
+    if (args.append_if_not_found || args.prepend_if_not_found)
+      throw new UserError("search_only adds nothing. Leave out append_if_not_found and prepend_if_not_found.");
     return fileRegex(args.pattern, regexFlags(args.flags)).search(text) !== null;
   },
 });

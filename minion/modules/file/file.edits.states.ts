@@ -1,6 +1,14 @@
 // States that change a part of a text file.
 import { flag, optional } from "../../../shared/functions/args.ts";
-import { change, defineState, failed, type Plan, type Report, type StateContext, unchanged } from "../../../shared/functions/state.ts";
+import {
+  change,
+  defineState,
+  failed,
+  type Plan,
+  type Report,
+  type StateContext,
+  unchanged,
+} from "../../../shared/functions/state.ts";
 import { regexEscape } from "../../../shared/values/regex.ts";
 import { str } from "../../../shared/values/repr.ts";
 import { accumulatedFor } from "./accumulators.ts";
@@ -13,7 +21,15 @@ import { backup, ignore_if_missing, planEdit, type Saving, save, show_changes } 
 import { backslash_literal, openFor, replaceArguments, replaced } from "./edits/replace.ts";
 import { sourcedArguments, sourcedTexts } from "./edits/sourced.ts";
 import { absolutePath, statOf } from "./paths.ts";
-import { driftFrom, ensureParent, isEmpty, octalMode, ownerArguments, ownerIds, setPermissions } from "./permissions.ts";
+import {
+  driftFrom,
+  ensureParent,
+  isEmpty,
+  octalMode,
+  ownerArguments,
+  ownerIds,
+  setPermissions,
+} from "./permissions.ts";
 import { printable, TextFile } from "./text-file.ts";
 
 const name = absolutePath("The file.");
@@ -26,7 +42,9 @@ export const replace = defineState({
   args: { name, ...replaceArguments, backup, show_changes, ignore_if_missing, backslash_literal },
   plan(args, context) {
     const file = openFor(args.name, args.pattern);
-    return file.exists ? planEdit(file, replaced(file.text, args), args) : missing(file, args.ignore_if_missing, context);
+    return file.exists
+      ? planEdit(file, replaced(file.text, args), args)
+      : missing(file, args.ignore_if_missing, context);
   },
 });
 
@@ -57,7 +75,11 @@ export const line = defineState({
       return { comment: `File ${file.path} edited` };
     };
     const diff = save(file, edited, { ...saving, dry_run: true }) || undefined;
-    return change({ diff, new: stats || diff ? undefined : file.path, ...drift }, apply, `File ${file.path} would be edited`);
+    return change(
+      { diff, new: stats || diff ? undefined : file.path, ...drift },
+      apply,
+      `File ${file.path} would be edited`,
+    );
   },
 });
 
@@ -100,7 +122,11 @@ export const keyvalue = defineState({
   },
 });
 
-function planToggle(args: Commenting & Saving & { name: string; ignore_missing?: boolean }, out: boolean, context: StateContext): Plan {
+function planToggle(
+  args: Commenting & Saving & { name: string; ignore_missing?: boolean },
+  out: boolean,
+  context: StateContext,
+): Plan {
   const file = new TextFile(args.name);
   if (!file.exists) return lacking(args.name, context);
   const edited = afterToggling(toggled(file.text, args, out));

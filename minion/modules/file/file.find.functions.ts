@@ -63,9 +63,12 @@ export const find = defineFunction({
   },
   async run(args, { exec }) {
     const doomed = args.actions.includes("delete") ? "f" : args.delete;
-    const asked = args.actions.includes("print") || !(args.print?.length || doomed || args.exec) ? ["path"] : args.print;
+    const asked =
+      args.actions.includes("print") || !(args.print?.length || doomed || args.exec) ? ["path"] : args.print;
     const [passes, print] = [testOf(args), asked && printerOf(asked)];
-    const files = expandGlob(expandHome(args.path)).flatMap((root) => [...candidates(root, args.mindepth, args.maxdepth)]);
+    const files = expandGlob(expandHome(args.path)).flatMap((root) => [
+      ...candidates(root, args.mindepth, args.maxdepth),
+    ]);
     const rows: Field[][] = [];
     for (const file of files) {
       const stats = statOf(file) ?? statOf(file, false);

@@ -34,19 +34,31 @@ export const patch = defineState({
     if (isFolder(name) && args.strip !== undefined) options.unshift(`-p${args.strip}`);
     const source = await findSource(name, args, context);
     const input = args.template ? await render(name, source, args, context) : fs.readFileSync(await source.fetch());
-    const run = async (...more: string[]): Promise<{ pid: number; retcode: number; stdout: string; stderr: string }> => {
-      const { pid, status, stdout, stderr } = await context.exec(patchCommand(name, [...options, ...more]), { input, env: { LC_ALL: "C" } });
+    const run = async (
+      ...more: string[]
+    ): Promise<{ pid: number; retcode: number; stdout: string; stderr: string }> => {
+      const { pid, status, stdout, stderr } = await context.exec(patchCommand(name, [...options, ...more]), {
+        input,
+        env: { LC_ALL: "C" },
+      });
       return { pid, retcode: status, stdout: stdout.trimEnd(), stderr: stderr.trimEnd() };
     };
 
     const trial = await run("--dry-run");
     const apply = async (): Promise<Report> => {
       const changes = await run();
-      return { result: !changes.retcode, changes, comment: changes.retcode ? `Patching ${name} failed` : `Patched ${name}` };
+      return {
+        result: !changes.retcode,
+        changes,
+        comment: changes.retcode ? `Patching ${name} failed` : `Patched ${name}`,
+      };
     };
     if (!trial.retcode) return change(trial, apply, `${name} would be patched`);
     if (!(await run("--dry-run", "--reverse", "--force")).retcode) return unchanged(`${name} has the patch already`);
-    const misfit = { result: false, comment: `The patch does not fit, so ${name} is as it was.\n${trial.stdout}\n${trial.stderr}`.trim() };
+    const misfit = {
+      result: false,
+      comment: `The patch does not fit, so ${name} is as it was.\n${trial.stdout}\n${trial.stderr}`.trim(),
+    };
     if (!reject_file) return failed(misfit.comment);
     const keepRejects = async (): Promise<Report> => {
       ensureParent(reject_file, false);

@@ -1,7 +1,20 @@
 // States that remove a folder's old files.
 import fs from "node:fs";
 import path from "node:path";
-import { type Bound, either, flag, integer, kind, listOf, mapOf, number, oneOf, optional, text, unsupported } from "../../../shared/functions/args.ts";
+import {
+  type Bound,
+  either,
+  flag,
+  integer,
+  kind,
+  listOf,
+  mapOf,
+  number,
+  oneOf,
+  optional,
+  text,
+  unsupported,
+} from "../../../shared/functions/args.ts";
 import { change, defineState, failed, type Plan, type Report, unchanged } from "../../../shared/functions/state.ts";
 import { compileRegex } from "../../../shared/values/regex.ts";
 import { str } from "../../../shared/values/repr.ts";
@@ -25,7 +38,8 @@ function planRemoval(folder: string, files: readonly string[], changes: Report["
 }
 
 const size = kind("a size such as 500, 10M or 10MB", (value) => {
-  const [, count, unit = "", ending] = /^(\d+(?:\.\d*)?)\s*(?:([kmgtp])(i?b)?|b)?$/.exec(str(value).toLowerCase()) ?? [];
+  const [, count, unit = "", ending] =
+    /^(\d+(?:\.\d*)?)\s*(?:([kmgtp])(i?b)?|b)?$/.exec(str(value).toLowerCase()) ?? [];
   return count === undefined ? undefined : Number(count) * (ending === "b" ? 1000 : 1024) ** "bkmgtp".indexOf(unit);
 });
 
@@ -35,7 +49,9 @@ const inAnyCase = <const Word extends string>(words: readonly Word[], doc: strin
 const tidyArguments = {
   name: absolutePath("The folder."),
   age: optional(number("Remove what is at least this many days old.")),
-  matches: optional(listOf(text(), "Only what one of these regular expressions matches, from the start of its name."), [""]),
+  matches: optional(listOf(text(), "Only what one of these regular expressions matches, from the start of its name."), [
+    "",
+  ]),
   rmdirs: optional(flag("Remove folders too, with all that they hold, unless some of it is excluded."), false),
   size: optional(size("Remove what is at least this large. `M` is 1024 `K`, and `MB` is 1000 `KB`.")),
   exclude: optional(listOf(text(), "Never what one of these matches."), []),
@@ -53,7 +69,9 @@ function isDue(stats: fs.Stats, args: Tidying): boolean {
   const days = dayOf(onLocalClock(new Date())) - dayOf(onLocalClock(stats[args.time_comparison]));
   const verdicts = [
     ...(args.age === undefined || args.age_size_only === "size" ? [] : [Math.max(days, 0) >= args.age]),
-    ...(args.size === undefined || args.age_size_only === "age" ? [] : [(stats.isFile() ? stats.size : 0) >= args.size]),
+    ...(args.size === undefined || args.age_size_only === "age"
+      ? []
+      : [(stats.isFile() ? stats.size : 0) >= args.size]),
   ];
   return !verdicts.includes(false) || (args.age_size_logical_operator === "or" && verdicts.includes(true));
 }
@@ -104,15 +122,22 @@ export const retention_schedule = defineState({
   notes: "As in Salt, `first_of_week` keeps one week more than it says.",
   args: {
     name: absolutePath("The folder."),
-    retain: mapOf(either(integer(), oneOf(["all"])), `How many to keep, or \`all\`, by each of ${[...PERIODS.keys()].join(", ")}.`),
-    strptime_format: optional(text("How a name tells the time. Other names are left alone. Default: use the time of last change.")),
+    retain: mapOf(
+      either(integer(), oneOf(["all"])),
+      `How many to keep, or \`all\`, by each of ${[...PERIODS.keys()].join(", ")}.`,
+    ),
+    strptime_format: optional(
+      text("How a name tells the time. Other names are left alone. Default: use the time of last change."),
+    ),
     timezone: unsupported("periods follow the minion's own time zone."),
   },
   plan({ name, retain, strptime_format }, context) {
     if (!statOf(name)) return lacking(name, context);
     if (!isFolder(name)) return failed(`${name} is not a folder.`);
     if (!retain.size) return failed("'retain' is empty, which would remove every file.");
-    const timeOf = strptime_format ? timeReader(strptime_format) : (file: string): Date => onLocalClock(existing(path.join(name, file), false).mtime);
+    const timeOf = strptime_format
+      ? timeReader(strptime_format)
+      : (file: string): Date => onLocalClock(existing(path.join(name, file), false).mtime);
     const names = fs.readdirSync(name).sort().reverse();
     const times = new Map(names.flatMap((file) => [timeOf(file) ?? []].flat().map((time) => [file, time] as const)));
     const newestFirst = [...times].sort(([, a], [, b]) => b.getTime() - a.getTime());
@@ -121,11 +146,16 @@ export const retention_schedule = defineState({
       const periodOf = PERIODS.get(rule);
       if (!periodOf) return failed(`'retain' takes ${[...PERIODS.keys()].join(", ")}, not '${rule}'.`);
       const firsts = [...new Map(newestFirst.map(([file, time]) => [periodOf(time), file])).values()];
-      for (const file of count === "all" ? firsts : firsts.slice(0, count + Number(rule === "first_of_week"))) kept.add(file);
+      for (const file of count === "all" ? firsts : firsts.slice(0, count + Number(rule === "first_of_week")))
+        kept.add(file);
     }
     const deleted = names.filter((file) => times.has(file) && !kept.has(file));
     const ignored = [...names.filter((file) => !times.has(file)), ".", ".."].sort().reverse();
     const changes = { retained: names.filter((file) => kept.has(file)), deleted, ignored };
-    return planRemoval(name, deleted.map((file) => path.join(name, file)), changes);
+    return planRemoval(
+      name,
+      deleted.map((file) => path.join(name, file)),
+      changes,
+    );
   },
 });

@@ -18,17 +18,33 @@ const path = anyPath("The file.");
 /** False where there is no file. */
 function ask(file: string, question: (content: string) => boolean): boolean {
   if (!statOf(file)?.isFile()) return false;
-  return question(fs.readFileSync(file, "utf8").replace(/^\uFEFF/, "").replaceAll("\r\n", "\n"));
+  return question(
+    fs
+      .readFileSync(file, "utf8")
+      .replace(/^\uFEFF/, "")
+      .replaceAll("\r\n", "\n"),
+  );
 }
 
 export const search = defineFunction({
   summary: "Whether a regular expression finds anything in a file.",
   effect: "reads",
-  args: { path, pattern, flags, bufsize, ignore_if_missing, multiline: optional(flag("Add MULTILINE to the flags."), false) },
+  args: {
+    path,
+    pattern,
+    flags,
+    bufsize,
+    ignore_if_missing,
+    multiline: optional(flag("Add MULTILINE to the flags."), false),
+  },
   run(args) {
     const file = openFor(args.path, args.pattern);
     if (!file.exists && args.ignore_if_missing) return false;
-    return fileRegex(args.pattern, regexFlags(args.flags) | (args.multiline ? RE.MULTILINE : 0)).search(present(file).text) !== null;
+    return (
+      fileRegex(args.pattern, regexFlags(args.flags) | (args.multiline ? RE.MULTILINE : 0)).search(
+        present(file).text,
+      ) !== null
+    );
   },
 });
 
@@ -43,7 +59,10 @@ export const contains_regex = defineFunction({
   summary: "Whether a regular expression finds anything in some line of a file.",
   effect: "reads",
   args: { path, regex: pattern, lchar: optional(text("Characters to pass over at the start of each line."), "") },
-  run: ({ path, regex, lchar }) => ask(path, (content) => splitKeepingEnds(content).some((line) => compileRegex(regex).search(stripStart(line, lchar)))),
+  run: ({ path, regex, lchar }) =>
+    ask(path, (content) =>
+      splitKeepingEnds(content).some((line) => compileRegex(regex).search(stripStart(line, lchar))),
+    ),
 });
 
 export const contains_glob = defineFunction({
@@ -56,10 +75,21 @@ export const contains_glob = defineFunction({
 export const grep = defineFunction({
   summary: "Run grep, and give its pid, retcode, stdout and stderr.",
   effect: "reads",
-  args: { path: anyPath("A file, or a glob."), pattern: text("What to look for."), opts: rest(text("Options for grep.")) },
+  args: {
+    path: anyPath("A file, or a glob."),
+    pattern: text("What to look for."),
+    opts: rest(text("Options for grep.")),
+  },
   run({ path, pattern, opts }, context) {
     const files = expandGlob(path);
-    return runAll(context, ["grep", ...opts.flatMap(shellSplit), "-e", pattern, "--", ...(files.length ? files : [path])]);
+    return runAll(context, [
+      "grep",
+      ...opts.flatMap(shellSplit),
+      "-e",
+      pattern,
+      "--",
+      ...(files.length ? files : [path]),
+    ]);
   },
 });
 

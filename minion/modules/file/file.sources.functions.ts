@@ -27,7 +27,13 @@ export const apply_template_on_contents = defineFunction({
   },
   run(args, context) {
     const variables = new Map([...(args.defaults ?? []), ...(args.context ?? [])]);
-    return renderText(context, { source: args.contents, path: "the contents", renderer: args.template, variables, saltenv: args.saltenv });
+    return renderText(context, {
+      source: args.contents,
+      path: "the contents",
+      renderer: args.template,
+      variables,
+      saltenv: args.saltenv,
+    });
   },
 });
 
@@ -42,7 +48,11 @@ async function isThere(url: string, context: Context): Promise<boolean> {
 export const source_list = defineFunction({
   summary: "The first of a list of sources that is there, and its hash.",
   effect: "reads",
-  args: { source: anyValue("A source, or a list of them."), source_hash: optional(anyValue("The hash of one that names none."), null), saltenv },
+  args: {
+    source: anyValue("A source, or a list of them."),
+    source_hash: optional(anyValue("The hash of one that names none."), null),
+    saltenv,
+  },
   async run({ source, source_hash, saltenv }, context) {
     if (!isList(source)) return [source, source_hash];
     for (const { url, hash } of candidatesOf(source)) {
@@ -64,7 +74,12 @@ export const get_source_sum = defineFunction({
     verify_ssl: optional(flag("Check the server's certificate."), true),
   },
   async run({ file_name, source, saltenv, ...given }, context) {
-    const digest = await statedDigest({ url: source }, file_name, { ...plainFetch, ...given }, { ...context, saltenv: saltenv ?? context.saltenv });
+    const digest = await statedDigest(
+      { url: source },
+      file_name,
+      { ...plainFetch, ...given },
+      { ...context, saltenv: saltenv ?? context.saltenv },
+    );
     if (!digest) throw new UserError("source_hash is empty.");
     return { hash_type: digest.algorithm, hsum: digest.hex };
   },
@@ -72,7 +87,12 @@ export const get_source_sum = defineFunction({
 
 export const patch = defineFunction({
   summary: "Run the program `patch`, and give its pid, retcode, stdout and stderr.",
-  args: { originalfile: anyPath("The file or folder."), patchfile: anyPath("The patch."), options: optional(listOf(text(), "More options."), []), dry_run },
+  args: {
+    originalfile: anyPath("The file or folder."),
+    patchfile: anyPath("The patch."),
+    options: optional(listOf(text(), "More options."), []),
+    dry_run,
+  },
   run(args, context) {
     const options = [...args.options.flatMap(shellSplit), ...(args.dry_run ? ["--dry-run"] : []), "-i", args.patchfile];
     return runAll(context, patchCommand(args.originalfile, options));

@@ -33,10 +33,12 @@ export const hardlink = defineState({
     const { name, target } = args;
     const [own, wanted] = [statOf(name), statOf(target)];
     if (!wanted) return lacking(target, context);
-    if (wanted.isDirectory() || own?.isDirectory()) return failed(`${wanted.isDirectory() ? target : name} is a folder, and only files have hard links.`);
+    if (wanted.isDirectory() || own?.isDirectory())
+      return failed(`${wanted.isDirectory() ? target : name} is a folder, and only files have hard links.`);
     if (own?.ino === wanted.ino && own.dev === wanted.dev) return unchanged(`${name} is a hard link to ${target}`);
     const isOnlyName = own?.nlink === 1;
-    if (isOnlyName && !args.force) return failed(`${name} is there, and is not a hard link. Set force: True to replace it.`);
+    if (isOnlyName && !args.force)
+      return failed(`${name} is there, and is not a hard link. Set force: True to replace it.`);
     const apply = (): Report => {
       ensureParent(name, args.makedirs, { ...args, mode: args.dir_mode });
       replaceWithLink(name, fs.realpathSync(target), fs.linkSync);
@@ -53,11 +55,20 @@ export const mknod = defineState({
   plan(args) {
     const { name, ntype } = args;
     const stats = statOf(name);
-    if (!stats) return change({}, async (write) => ({ changes: await makeNode(args, write), comment: `Made ${name}` }), `${name} would be made`);
-    if (typeLetter(stats) !== ntype) return failed(`${name} is there, and is of the type '${typeLetter(stats)}'. Remove it first.`);
-    if (ntype !== "p" && !equal(deviceNumbers(stats), [args.major, args.minor])) return failed(`${name} is the device ${deviceNumbers(stats).join(",")}. Remove it first.`);
+    if (!stats)
+      return change(
+        {},
+        async (write) => ({ changes: await makeNode(args, write), comment: `Made ${name}` }),
+        `${name} would be made`,
+      );
+    if (typeLetter(stats) !== ntype)
+      return failed(`${name} is there, and is of the type '${typeLetter(stats)}'. Remove it first.`);
+    if (ntype !== "p" && !equal(deviceNumbers(stats), [args.major, args.minor]))
+      return failed(`${name} is the device ${deviceNumbers(stats).join(",")}. Remove it first.`);
     const drift = driftFrom(args)(stats);
-    return isEmpty(drift) ? unchanged(`${name} is in the correct state`) : change(drift, () => setPermissions(name, args));
+    return isEmpty(drift)
+      ? unchanged(`${name} is in the correct state`)
+      : change(drift, () => setPermissions(name, args));
   },
 });
 
@@ -76,7 +87,10 @@ export const decode = defineState({
     if (encoded === undefined) return failed(`There is no '${contents_pillar}' in the pillar.`);
     if (typeof encoded !== "string" || !/^[\w+/\s-]*[=\s]*$/.test(encoded)) return failed("The data is not Base64.");
     const bytes = Buffer.from(encoded, "base64");
-    const changes = { old: statOf(name) ? await hashFile(name, checksum) : null, new: newHash(checksum).update(bytes).digest("hex") };
+    const changes = {
+      old: statOf(name) ? await hashFile(name, checksum) : null,
+      new: newHash(checksum).update(bytes).digest("hex"),
+    };
     if (changes.old === changes.new) return unchanged(`File ${name} is in the correct state`);
     const apply = (): Report => {
       ensureParent(name, false);
@@ -96,7 +110,8 @@ export const cached = defineState({
   async plan({ name, ...args }, context) {
     const [shown, own, served] = [withoutCredentials(name), localPath(name), parseSaltUrl(name)];
     const stated = await statedDigest({ url: name }, name, { ...plainFetch, ...args }, context);
-    if (isWebUrl(name) && !stated && !args.skip_verify && !args.use_etag) return failed(`${shown} cannot be verified. Give source_hash, or set skip_verify: True.`);
+    if (isWebUrl(name) && !stated && !args.skip_verify && !args.use_etag)
+      return failed(`${shown} cannot be verified. Give source_hash, or set skip_verify: True.`);
     if (own !== undefined) {
       if (!statOf(own)) return lacking(own, context);
       if (stated) await verified(own, own, stated);
@@ -104,7 +119,8 @@ export const cached = defineState({
     }
     const copy = str(await call(context, "cp.is_cached", [name]));
     const old = copy ? await hashFile(copy, stated?.algorithm) : null;
-    const expected = stated?.hex ?? (served && (await context.files.stat(served.path, served.saltenv ?? context.saltenv))?.sha256);
+    const expected =
+      stated?.hex ?? (served && (await context.files.stat(served.path, served.saltenv ?? context.saltenv))?.sha256);
     if (old === expected) return unchanged(`${shown} is cached at ${copy}`);
     const apply = async (): Promise<Report> => {
       const file = await call(context, "cp.cache_file", [name], { source_hash: stated?.hex, use_etag: args.use_etag });

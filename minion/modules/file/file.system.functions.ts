@@ -24,11 +24,34 @@ export const lstat = defineFunction({
   },
 });
 
-const MOUNT_FLAGS: Readonly<Record<string, number>> = { ro: 1, nosuid: 2, nodev: 4, noexec: 8, sync: 16, mand: 64, noatime: 1024, nodiratime: 2048, relatime: 4096 };
-const VFS_FORMATS = { bavail: "a", bfree: "f", blocks: "b", bsize: "s", favail: "d", ffree: "d", files: "c", frsize: "S", namemax: "l" };
+const MOUNT_FLAGS: Readonly<Record<string, number>> = {
+  ro: 1,
+  nosuid: 2,
+  nodev: 4,
+  noexec: 8,
+  sync: 16,
+  mand: 64,
+  noatime: 1024,
+  nodiratime: 2048,
+  relatime: 4096,
+};
+const VFS_FORMATS = {
+  bavail: "a",
+  bfree: "f",
+  blocks: "b",
+  bsize: "s",
+  favail: "d",
+  ffree: "d",
+  files: "c",
+  frsize: "S",
+  namemax: "l",
+};
 
 function mountFlags(file: string): number {
-  const mounts = fs.readFileSync("/proc/self/mounts", "utf8").split("\n").map((line) => line.split(" "));
+  const mounts = fs
+    .readFileSync("/proc/self/mounts", "utf8")
+    .split("\n")
+    .map((line) => line.split(" "));
   const real = `${fs.realpathSync(file)}/`.replaceAll(" ", "\\040");
   const above = mounts.filter(([, point]) => point && real.startsWith(point.replace(/\/?$/, "/")));
   const [, , , options = ""] = above.sort(([, a = ""], [, b = ""]) => a.length - b.length).at(-1) ?? [];
@@ -43,7 +66,10 @@ export const statvfs = defineFunction({
     existing(args.path);
     const format = Object.values(VFS_FORMATS).map((letter) => `%${letter}`);
     const numbers = (await exec(["stat", "-f", "-c", format.join(" "), args.path], { check: true })).stdout.split(" ");
-    return { ...Object.fromEntries(Object.keys(VFS_FORMATS).map((key, i) => [`f_${key}`, Number(numbers[i])])), f_flag: mountFlags(args.path) };
+    return {
+      ...Object.fromEntries(Object.keys(VFS_FORMATS).map((key, i) => [`f_${key}`, Number(numbers[i])])),
+      f_flag: mountFlags(args.path),
+    };
   },
 });
 
@@ -80,7 +106,12 @@ export const lsattr = defineFunction({
     if (!which("lsattr")) return null;
     existing(args.path);
     const { stdout } = await exec(["lsattr", "--", args.path]);
-    return new Map([...stdout.matchAll(/^(\S+) +(.*)$/gm)].map(([, letters = "", file = ""]) => [file, [...letters.replaceAll("-", "")]]));
+    return new Map(
+      [...stdout.matchAll(/^(\S+) +(.*)$/gm)].map(([, letters = "", file = ""]) => [
+        file,
+        [...letters.replaceAll("-", "")],
+      ]),
+    );
   },
 });
 
@@ -96,7 +127,13 @@ export const chattr = defineFunction({
   },
   async run({ files, operator, attributes, flags, version }, { exec, log }) {
     const options = [...(flags ? [`-${flags}`] : []), ...(version ? ["-v", version] : [])];
-    const { status, stderr } = await exec(["chattr", ...options, (operator === "add" ? "+" : "-") + attributes, "--", ...files]);
+    const { status, stderr } = await exec([
+      "chattr",
+      ...options,
+      (operator === "add" ? "+" : "-") + attributes,
+      "--",
+      ...files,
+    ]);
     if (status) log.error(stderr.trim());
     return status === 0;
   },

@@ -15,7 +15,13 @@ export type Test = (file: string, stats: fs.Stats) => boolean;
 export const typeLetter = ({ mode }: fs.Stats): string => "?pc?d?b?f?l?s".charAt(mode >> 12) || "?";
 
 /** Words between commas or blanks, or a list. */
-export const wordList = kind("words between commas", (value) => asList(value).flatMap((one) => str(one).split(/[,\s]+/).filter(Boolean)));
+export const wordList = kind("words between commas", (value) =>
+  asList(value).flatMap((one) =>
+    str(one)
+      .split(/[,\s]+/)
+      .filter(Boolean),
+  ),
+);
 
 export const typeLetters = kind("some of the letters a, b, c, d, f, l, p, s", (value) => {
   const letters = asList(value).map(str).join("").replace(/[,\s]/g, "");
@@ -23,7 +29,8 @@ export const typeLetters = kind("some of the letters a, b, c, d, f, l, p, s", (v
 });
 
 const sizeTest = kind<Test>("a size such as +10m", (value) => {
-  const [, sign, number, unit = ""] = /^([+-]?)(\d+(?:\.\d*)?)\s*([bkmgt]?)$/.exec(str(value).trim().toLowerCase()) ?? [];
+  const [, sign, number, unit = ""] =
+    /^([+-]?)(\d+(?:\.\d*)?)\s*([bkmgt]?)$/.exec(str(value).trim().toLowerCase()) ?? [];
   const step = 1024 ** "bkmgt".indexOf(unit);
   const bytes = Math.floor(Number(number) * step);
   const [least, most] = sign === "-" ? [0, bytes] : [bytes, sign ? Number.POSITIVE_INFINITY : bytes + step - 1];
@@ -35,7 +42,10 @@ const SECONDS: Readonly<Record<string, number>> = { w: 604_800, d: 86_400, h: 36
 const ageTest = kind<Test>("an age such as 1w3d or -6h", (value) => {
   const written = str(value).toLowerCase().replace(/\s/g, "");
   if (!/^[+-]?(\d+(\.\d*)?[wdhms])+$/.test(written)) return undefined;
-  const seconds = [...written.matchAll(/([\d.]+)(\w)/g)].reduce((sum, [, count, unit = ""]) => sum + Number(count) * (SECONDS[unit] ?? 0), 0);
+  const seconds = [...written.matchAll(/([\d.]+)(\w)/g)].reduce(
+    (sum, [, count, unit = ""]) => sum + Number(count) * (SECONDS[unit] ?? 0),
+    0,
+  );
   const limit = Date.now() - seconds * 1000;
   return (_, { mtimeMs }) => (written.startsWith("-") ? mtimeMs >= limit : mtimeMs <= limit);
 });
@@ -45,7 +55,9 @@ export const testArguments = {
   iname: optional(text("The same, in any case.")),
   regex: optional(text("A regular expression for the start of the name.")),
   iregex: optional(text("The same, in any case.")),
-  type: optional(typeLetters("Its types: file, directory, link that leads nowhere, pipe, socket, block or character device, all.")),
+  type: optional(
+    typeLetters("Its types: file, directory, link that leads nowhere, pipe, socket, block or character device, all."),
+  ),
   owner: optional(wordList("Its possible owners.")),
   group: optional(wordList("Its possible groups.")),
   size: optional(sizeTest("Its size in b, k, m, g or t: `+` for at least, `-` for at most.")),
@@ -53,7 +65,11 @@ export const testArguments = {
   grep: optional(text("A regular expression for what it holds.")),
 };
 
-function idsOf(names: string[] | undefined, idOf: (name: string) => number | undefined, what: string): number[] | undefined {
+function idsOf(
+  names: string[] | undefined,
+  idOf: (name: string) => number | undefined,
+  what: string,
+): number[] | undefined {
   return names?.map((name) => {
     const id = idOf(name);
     if (id === undefined) throw new UserError(`The ${what} '${name}' does not exist.`);
@@ -66,14 +82,28 @@ const [WINDOW_BYTES, OVERLAP_BYTES] = [1 << 20, 1 << 15];
 /** Reads in windows that overlap, so that a file of any size can be searched. */
 function holdsMatch(file: string, size: number, pattern: string): boolean {
   for (let at = 0; at < size; at += WINDOW_BYTES) {
-    if (compileRegex(pattern).search(readPart(file, Math.min(size - at, WINDOW_BYTES + OVERLAP_BYTES), at).toString())) return true;
+    if (compileRegex(pattern).search(readPart(file, Math.min(size - at, WINDOW_BYTES + OVERLAP_BYTES), at).toString()))
+      return true;
   }
   return false;
 }
 
-export function testOf({ name, iname, regex, iregex, type, size, mtime, grep, ...args }: Bound<typeof testArguments>): Test {
+export function testOf({
+  name,
+  iname,
+  regex,
+  iregex,
+  type,
+  size,
+  mtime,
+  grep,
+  ...args
+}: Bound<typeof testArguments>): Test {
   const [uids, gids] = [idsOf(args.owner, uidOf, "user"), idsOf(args.group, gidOf, "group")];
-  const startsLike = (pattern: string, flags = 0): Test => (file) => compileRegex(pattern, flags).match(path.basename(file)) !== null;
+  const startsLike =
+    (pattern: string, flags = 0): Test =>
+    (file) =>
+      compileRegex(pattern, flags).match(path.basename(file)) !== null;
   const tests: (Test | false | undefined)[] = [
     name !== undefined && ((file) => fnmatch(path.basename(file), name)),
     iname !== undefined && ((file) => fnmatch(path.basename(file).toLowerCase(), iname.toLowerCase())),

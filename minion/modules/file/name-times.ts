@@ -24,7 +24,8 @@ export function timeReader(format: string): (name: string) => Date | undefined {
   const letters: string[] = [];
   const source = format.replace(/%(.?)|[^\w]/gs, (piece, letter?: string) => {
     if (letter === undefined || letter === "%") return `\\${piece.at(-1)}`;
-    if (!DIRECTIVES[letter]) throw new UserError(`strptime_format takes %${Object.keys(DIRECTIVES).join(", %")}, not '${piece}'.`);
+    if (!DIRECTIVES[letter])
+      throw new UserError(`strptime_format takes %${Object.keys(DIRECTIVES).join(", %")}, not '${piece}'.`);
     letters.push(letter);
     return `(${DIRECTIVES[letter]})`;
   });
@@ -32,10 +33,24 @@ export function timeReader(format: string): (name: string) => Date | undefined {
   return (name) => {
     const found = regex.exec(name);
     if (!found) return undefined;
-    const { Y, y, m, b, B = b, d = "1", j, H = "0", M = "0", S = "0", f = "0" } = Object.fromEntries(letters.map((letter, i) => [letter, found[i + 1]]));
+    const {
+      Y,
+      y,
+      m,
+      b,
+      B = b,
+      d = "1",
+      j,
+      H = "0",
+      M = "0",
+      S = "0",
+      f = "0",
+    } = Object.fromEntries(letters.map((letter, i) => [letter, found[i + 1]]));
     const year = y ? Number(y) + (Number(y) < 69 ? 2000 : 1900) : Number(Y ?? 1900);
     const month = B ? MONTHS.findIndex((one) => one.startsWith(B.toLowerCase())) : Number(m ?? 1) - 1;
-    const time = new Date(Date.UTC(year, j ? 0 : month, Number(j ?? d), Number(H), Number(M), Number(S), Number(`0.${f}`) * 1000));
+    const time = new Date(
+      Date.UTC(year, j ? 0 : month, Number(j ?? d), Number(H), Number(M), Number(S), Number(`0.${f}`) * 1000),
+    );
     return j || time.getUTCMonth() === month ? time : undefined;
   };
 }

@@ -17,14 +17,27 @@ export const nodeArguments = {
 const KINDS = { c: "Character device", b: "Block device", p: "Fifo pipe" };
 
 /** Linux keeps the low byte of the minor number below the major one, and its rest above. */
-export const deviceNumbers = ({ rdev }: fs.Stats): [number, number] => [(rdev >>> 8) & 0xfff, (rdev & 0xff) | ((rdev >>> 12) & 0xfff00)];
+export const deviceNumbers = ({ rdev }: fs.Stats): [number, number] => [
+  (rdev >>> 8) & 0xfff,
+  (rdev & 0xff) | ((rdev >>> 12) & 0xfff00),
+];
 
 /** Gives the `changes`. */
 export async function makeNode(node: Bound<typeof nodeArguments>, { exec }: Context): Promise<{ new: string }> {
   const { name, ntype, user, group } = node;
   ownerIds(node);
   ensureParent(name, true, { user, group });
-  await exec(["mknod", "-m", modeText(node.mode & 0o777), name, ntype, ...(ntype === "p" ? [] : [`${node.major}`, `${node.minor}`])], { check: true });
+  await exec(
+    [
+      "mknod",
+      "-m",
+      modeText(node.mode & 0o777),
+      name,
+      ntype,
+      ...(ntype === "p" ? [] : [`${node.major}`, `${node.minor}`]),
+    ],
+    { check: true },
+  );
   setPermissions(name, node);
   return { new: `${KINDS[ntype]} ${name} created.` };
 }

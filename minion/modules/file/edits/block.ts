@@ -37,7 +37,11 @@ function refilled({ path, text }: TextFile, body: string, block: Block): string 
       [openedAt, isFound] = [0, true];
     } else if (!openedAt) made += line;
   }
-  if (openedAt) throw new UserError(`The block that starts here has no end marker '${block.marker_end}'.`, { file: path, line: openedAt });
+  if (openedAt)
+    throw new UserError(`The block that starts here has no end marker '${block.marker_end}'.`, {
+      file: path,
+      line: openedAt,
+    });
   return isFound ? made : undefined;
 }
 
@@ -60,7 +64,9 @@ export function withBlock(file: TextFile, block: Block): string {
   const lines = splitKeepingEnds(file.text);
   const at = newPlace(lines, block);
   if (at === undefined) {
-    throw new UserError(`${file.path} has no line with '${block.marker_start}', and no place to add the block. Set append_if_not_found: True.`);
+    throw new UserError(
+      `${file.path} has no line with '${block.marker_start}', and no place to add the block. Set append_if_not_found: True.`,
+    );
   }
   return `${ended(lines.slice(0, at).join(""))}${block.marker_start}\n${body}${ended(block.marker_end)}${lines.slice(at).join("")}`;
 }

@@ -1,6 +1,16 @@
 // `file.keyvalue`, whose diff is a list of the lines that go and come.
 import { UserError } from "../../../../shared/errors.ts";
-import { anyValue, type Bound, dict, flag, integer, optional, secret, text, unsupported } from "../../../../shared/functions/args.ts";
+import {
+  anyValue,
+  type Bound,
+  dict,
+  flag,
+  integer,
+  optional,
+  secret,
+  text,
+  unsupported,
+} from "../../../../shared/functions/args.ts";
 import { splitKeepingEnds } from "../../../../shared/values/diff.ts";
 import { str } from "../../../../shared/values/repr.ts";
 import { typeName, type Value } from "../../../../shared/values/value.ts";
@@ -42,7 +52,11 @@ function settingsOf({ key, value, key_values, key_ignore_case }: Wanted): Map<st
 }
 
 /** What stands in a line's place, if it is to change, and the value that it then has. */
-function revise(line: string, settings: Map<string, Setting>, wanted: Wanted): { line: string; value: Value } | undefined {
+function revise(
+  line: string,
+  settings: Map<string, Setting>,
+  wanted: Wanted,
+): { line: string; value: Value } | undefined {
   const { separator, count } = wanted;
   const plain = wanted.uncomment === undefined ? line.trimStart() : stripStart(line, wanted.uncomment);
   const at = plain.indexOf(separator);
@@ -53,7 +67,9 @@ function revise(line: string, settings: Map<string, Setting>, wanted: Wanted): {
   if (plain !== line && !hasRoom) return undefined;
   if (!hasRoom && count >= 0) return { line: "", value };
   setting.kept++;
-  const [has, needs] = [plain.slice(at + separator.length), str(value)].map((one) => folded(one.trim(), wanted.value_ignore_case));
+  const [has, needs] = [plain.slice(at + separator.length), str(value)].map((one) =>
+    folded(one.trim(), wanted.value_ignore_case),
+  );
   return plain === line && has === needs ? undefined : { line: `${key}${separator}${str(value)}\n`, value };
 }
 
@@ -65,11 +81,18 @@ export function withKeyValues(old: string, wanted: Wanted): { text: string; diff
     made += revised?.line ?? line;
     if (revised) diff += `- ${ended(line)}`;
     if (!revised?.line) continue;
-    diff += typeof revised.value === "string" ? `+ ${revised.line}` : `+ ${revised.line.trimEnd()} (from ${typeName(revised.value)} type)\n`;
+    diff +=
+      typeof revised.value === "string"
+        ? `+ ${revised.line}`
+        : `+ ${revised.line.trimEnd()} (from ${typeName(revised.value)} type)\n`;
   }
-  const missing = [...settings.values()].flatMap(({ key, value, kept }) => (kept || !wanted.count ? [] : `${key}${wanted.separator}${str(value)}\n`));
+  const missing = [...settings.values()].flatMap(({ key, value, kept }) =>
+    kept || !wanted.count ? [] : `${key}${wanted.separator}${str(value)}\n`,
+  );
   const listed = (): string => missing.map((line) => `+ ${line}`).join("");
-  if (missing.length && wanted.append_if_not_found) return { text: ended(made) + missing.join(""), diff: `${diff}- <EOF>\n${listed()}+ <EOF>\n` };
-  if (missing.length && wanted.prepend_if_not_found) return { text: missing.reverse().join("") + made, diff: `  <SOF>\n${listed()}${diff}` };
+  if (missing.length && wanted.append_if_not_found)
+    return { text: ended(made) + missing.join(""), diff: `${diff}- <EOF>\n${listed()}+ <EOF>\n` };
+  if (missing.length && wanted.prepend_if_not_found)
+    return { text: missing.reverse().join("") + made, diff: `  <SOF>\n${listed()}${diff}` };
   return { text: made, diff };
 }

@@ -26,7 +26,10 @@ export const lineArguments = {
 
 type Wanted = Bound<typeof lineArguments>;
 
-export const savingOf = ({ backup, show_changes }: Wanted): Saving => ({ show_changes, backup: backup ? strftime(".%Y-%m-%d-%H-%M-%S") : "" });
+export const savingOf = ({ backup, show_changes }: Wanted): Saving => ({
+  show_changes,
+  backup: backup ? strftime(".%Y-%m-%d-%H-%M-%S") : "",
+});
 
 /** Users give plain text here as often as a pattern, so what does not compile is taken as text. */
 function regexIfValid(probe: string): PyRegex | undefined {
@@ -74,12 +77,22 @@ interface Splice {
   readonly model?: string;
 }
 
-function between(lines: readonly string[], content: string, after: number, before: number, wanted: Wanted): Splice | undefined {
-  if (after >= before) throw new UserError(`'after' finds line ${after + 1}, which is not above line ${before + 1}, that 'before' finds.`);
+function between(
+  lines: readonly string[],
+  content: string,
+  after: number,
+  before: number,
+  wanted: Wanted,
+): Splice | undefined {
+  if (after >= before)
+    throw new UserError(`'after' finds line ${after + 1}, which is not above line ${before + 1}, that 'before' finds.`);
   const inside = lines.slice(after + 1, before);
   if (`\n${bare(inside)}\n`.includes(`\n${bare(content.trimEnd().split("\n"))}\n`)) return undefined;
   if (wanted.mode === "insert") return { at: before, model: lines[before] };
-  if (inside.length > 1) throw new UserError(`${inside.length} other lines stand between 'after' and 'before'. Use mode: insert to add to them.`);
+  if (inside.length > 1)
+    throw new UserError(
+      `${inside.length} other lines stand between 'after' and 'before'. Use mode: insert to add to them.`,
+    );
   return { at: after + 1, drop: inside.length, model: lines[after] };
 }
 
@@ -94,20 +107,23 @@ function placeFor(lines: readonly string[], content: string, wanted: Wanted): Sp
   if (after !== undefined) return unlessThere(after + 1, 1, lines[after]);
   if (before !== undefined) return unlessThere(before, -1, lines[wanted.mode === "insert" ? before : before - 1] ?? "");
   const probes = [wanted.after, wanted.before].filter(Boolean);
-  if (probes.length) throw new UserError(`No line matches '${probes.join("' or '")}', so there is no place for the line.`);
+  if (probes.length)
+    throw new UserError(`No line matches '${probes.join("' or '")}', so there is no place for the line.`);
   throw new UserError(`mode: ${wanted.mode} needs ${wanted.mode === "insert" ? "location, " : ""}before or after.`);
 }
 
 export function withLine(old: string, wanted: Wanted): string {
   const { content, mode } = wanted;
   const lines = splitKeepingEnds(old);
-  const found = (): number[] => matching(lines, wanted.match || ((wanted.before ?? wanted.after) === undefined ? content : undefined));
+  const found = (): number[] =>
+    matching(lines, wanted.match || ((wanted.before ?? wanted.after) === undefined ? content : undefined));
   if (mode === "delete") {
     const gone = new Set(found());
     return lines.filter((_, i) => !gone.has(i)).join("");
   }
   if (content === undefined) throw new UserError(`mode: ${mode} needs content.`);
-  const splice: Splice | undefined = mode === "replace" ? found().map((at) => ({ at, drop: 1, model: lines[at] }))[0] : placeFor(lines, content, wanted);
+  const splice: Splice | undefined =
+    mode === "replace" ? found().map((at) => ({ at, drop: 1, model: lines[at] }))[0] : placeFor(lines, content, wanted);
   if (!splice) return old;
   const { at, drop = 0, model } = splice;
   const line = wanted.indent && model !== undefined ? /^[ \t]*/.exec(model)?.[0] + content.trimStart() : content;

@@ -9,7 +9,10 @@ const suffix = kind("an ending such as .bak, or False", (value) => {
   return readAs(text(), value);
 });
 
-export const backup = optional({ ...suffix("Keep the old file under its name with this ending. False keeps none."), takesNone: true }, ".bak");
+export const backup = optional(
+  { ...suffix("Keep the old file under its name with this ending. False keeps none."), takesNone: true },
+  ".bak",
+);
 export const show_changes = optional(flag("Show a diff. Turn it off for secrets."), true);
 export const dry_run = optional(flag("Only say what would change."), false);
 export const ignore_if_missing = optional(flag("Do nothing if the file is not there."), false);
@@ -27,7 +30,11 @@ export function present(file: TextFile | string): TextFile {
 }
 
 /** Writes an edited text if it differs. Gives the diff, or with `show_changes` off, whether there is one. */
-export function save(file: TextFile, edited: string, { backup, show_changes = true, dry_run }: Saving): string | boolean {
+export function save(
+  file: TextFile,
+  edited: string,
+  { backup, show_changes = true, dry_run }: Saving,
+): string | boolean {
   const diff = file.diff(edited);
   if (diff && !dry_run) {
     if (backup && file.exists) file.backUp(backup);
@@ -37,7 +44,12 @@ export function save(file: TextFile, edited: string, { backup, show_changes = tr
 }
 
 /** The dry run and the apply both report the diff, unless `shown` gives others. */
-export function planEdit(file: TextFile, edited: string, saving: Saving, shown: { predicted?: Report["changes"]; applied?: Report["changes"] } = {}): Plan {
+export function planEdit(
+  file: TextFile,
+  edited: string,
+  saving: Saving,
+  shown: { predicted?: Report["changes"]; applied?: Report["changes"] } = {},
+): Plan {
   const diff = save(file, edited, { ...saving, dry_run: true });
   if (!diff) return unchanged(`File ${file.path} is in the correct state`);
   const apply = (): Report => {

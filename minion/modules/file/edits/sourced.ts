@@ -15,10 +15,17 @@ export const sourcedArguments = {
   context: templateArguments.context,
 };
 
-export async function sourcedTexts(name: string, args: Bound<typeof sourcedArguments>, context: StateContext): Promise<string[]> {
+export async function sourcedTexts(
+  name: string,
+  args: Bound<typeof sourcedArguments>,
+  context: StateContext,
+): Promise<string[]> {
   if (args.source.length && args.sources.length) throw new UserError("Give source or sources, not both.");
-  if (args.source_hash && args.source_hashes.length) throw new UserError("Give source_hash or source_hashes, not both.");
-  const all = args.source.length ? [args] : args.sources.map((url, i) => ({ source: [{ url }], source_hash: args.source_hashes[i] }));
+  if (args.source_hash && args.source_hashes.length)
+    throw new UserError("Give source_hash or source_hashes, not both.");
+  const all = args.source.length
+    ? [args]
+    : args.sources.map((url, i) => ({ source: [{ url }], source_hash: args.source_hashes[i] }));
   const texts: string[] = [];
   for (const { source, source_hash } of all) {
     const found = await findSource(name, { ...plainFetch, source, source_hash, skip_verify: !source_hash }, context);
