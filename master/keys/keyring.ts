@@ -155,6 +155,7 @@ export class Keyring implements Keys {
         }
         if (acceptedKey(held) === acceptedKey(this.#held.get(id))) continue;
         await db.deleteFrom("minions").where("id", "=", id).execute();
+        await db.deleteFrom("mine").where("minion", "=", id).execute();
         if (acceptedKey(held)) await db.insertInto("minions").values({ id }).execute();
       }
     };

@@ -21,7 +21,7 @@ const CONSEQUENTIAL: readonly [names: string, consequence: string, harmless?: re
   ["schedule", "Nothing is run on a schedule."],
   ["beacons", "No beacon is started."],
   ["reactor", "No reaction is run."],
-  ["mine_functions", "Nothing is sent to the mine."],
+
   ["startup_states", "No state is applied at start."],
   ["master_tops", "Only top files assign states."],
   ["ext_pillar decrypt_pillar", "Pillar will lack this data."],
@@ -62,7 +62,7 @@ export const harmless = new Set(
   master_alive_interval master_failback master_failback_interval master_finger master_port master_pubkey_signature
   master_roots master_shuffle master_sign_key_name master_sign_pubkey master_stats master_stats_event_iter master_tops_first
   master_tries master_uri_format master_use_pubkey_signature max_event_size max_open_files metadata_server_grains
-  mine_enabled mine_interval mine_return_job minion_data_cache minion_data_cache_events minion_jid_queue_hwm
+  mine_return_job minion_data_cache minion_data_cache_events minion_jid_queue_hwm
   minion_restart_command minion_sign_messages modules_max_memory multifunc_ordered multiprocessing no_proxy nodegroups
   on_demand_ext_pillar optimization_order output permissive_acl permissive_pki_access pidfile pillarenv
   pillarenv_from_saltenv ping_interval ping_on_rotate pki_dir presence_events preserve_minion_cache process_count_max pub_hwm
