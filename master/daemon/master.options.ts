@@ -16,6 +16,7 @@ export const masterOptions = new OptionGroup("Master", ["master"], {
   loop_interval: optional(number("Seconds between `salt/presence/present` events."), 60),
   timeout: optional(number("Seconds that a minion has to start a job. One that is running it is waited for."), 5),
   gather_job_timeout: optional(number("Seconds more for a minion that is connected or has been sent the job."), 10),
+  heartbeat_interval: optional(number("Seconds between heartbeats on a minion's link. Three silent ones end it."), 10),
   reconnect_grace: optional(number("Seconds that a run waits for a minion after a dropped link or a restart."), 60),
   keep_jobs_seconds: optional(number("How long finished jobs and events are kept; 0 for ever. By default a day.")),
   keep_jobs: optional(number("The older form of `keep_jobs_seconds`, in hours."), 24),

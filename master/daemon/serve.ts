@@ -35,7 +35,14 @@ function expireOldWork({ config, log, bus, records }: Daemon): NodeJS.Timeout {
 }
 
 export async function startMaster(config: Config, log: Logger): Promise<RunningMaster> {
-  const { interface: host, ret_port: port } = masterOptions.read(config);
+  const { interface: host, ret_port: port, heartbeat_interval } = masterOptions.read(config);
+  if (heartbeat_interval < 0.1 || heartbeat_interval > 3600) {
+    throw new UserError(
+      "heartbeat_interval must be from 0.1 to 3600 seconds.",
+      config.places.get("heartbeat_interval"),
+    );
+  }
+  const heartbeatMs = heartbeat_interval * 1000;
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const undo: (() => unknown)[] = [];
@@ -60,7 +67,16 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
       () => clearInterval(sweeper),
     );
     const methods = minionMethods.bind(undefined, master);
-    const gateway = await openGateway({ host, port, pem, log, onFault, methods, greet: admission(master) });
+    const gateway = await openGateway({
+      host,
+      port,
+      heartbeatMs,
+      pem,
+      log,
+      onFault,
+      methods,
+      greet: admission(master),
+    });
     undo.push(gateway.close);
     await runsOf(master).ready;
     undo.push(await openControlSocket(config, { dispatch: control, onFault }));

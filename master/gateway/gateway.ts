@@ -25,6 +25,7 @@ import { type Stranger, Strangers } from "./strangers.ts";
 export interface GatewayOptions {
   readonly host: string;
   readonly port: number;
+  readonly heartbeatMs: number;
   readonly pem: string;
   readonly log: Logger;
   /** Decides about a link whose key is proved, and admits it now or later if the key is accepted. */
@@ -87,7 +88,9 @@ function converse(ws: WebSocket, socket: TLSSocket, stranger: Stranger, options:
       try {
         status = await hello(greeting);
         if (status === "pending") stranger.keepWaiting();
-        return { status };
+        const { heartbeatMs } = options;
+        peer.beatEvery(heartbeatMs);
+        return { status, heartbeatMs };
       } finally {
         if (status !== "pending" && status !== "accepted") setImmediate(() => peer.close("its key is not accepted"));
       }

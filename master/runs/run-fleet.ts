@@ -8,16 +8,13 @@ import { workerFleet } from "../worker/fleet.ts";
 import type { Assignment } from "./questions.ts";
 
 export function runFleet(daemon: Control, job: Job, keeper: Keeper, { started, busCursor }: Assignment): Fleet {
-  const inFlight = new Set<string>();
+  /** What each job in flight does once the daemon has stored it. */
+  const whenPublished = new Map<string, () => void>();
   const stop = (jid: string): void => {
     // If the daemon has gone, the next one cancels the job when the run comes back to it.
     daemon.call<typeof cancel>("jobs.cancel", { jid, force: job.signal.aborted }).catch(() => {});
   };
-  for (const signal of [job.stopping, job.signal]) signal.addEventListener("abort", () => inFlight.forEach(stop));
-  const onPublished = (jid: string): void => {
-    inFlight.add(jid);
-    if (job.stopping.aborted) stop(jid);
-  };
+  const onPublished = (jid: string): void => whenPublished.get(jid)?.();
   const fleet = workerFleet(daemon, job, { started, onPublished });
   return {
     ...fleet,
@@ -25,7 +22,16 @@ export function runFleet(daemon: Control, job: Job, keeper: Keeper, { started, b
       const jid = options?.jid ?? (await fleet.newJid());
       // No sync of its own: the job's comes next, and makes every earlier write durable too.
       await keeper.flush(false);
-      return fleet.run(minions, call, { ...options, jid }).finally(() => inFlight.delete(jid));
+      const signals = [options?.stopping ?? job.stopping, job.signal];
+      const onAbort = (): void => stop(jid);
+      whenPublished.set(jid, () => {
+        for (const signal of signals) signal.addEventListener("abort", onAbort);
+        if (signals.some(({ aborted }) => aborted)) stop(jid);
+      });
+      return fleet.run(minions, call, { ...options, jid }).finally(() => {
+        whenPublished.delete(jid);
+        for (const signal of signals) signal.removeEventListener("abort", onAbort);
+      });
     },
     events: (query) => fleet.events({ ...query, after: query.after ?? busCursor }),
   };

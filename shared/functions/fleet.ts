@@ -38,6 +38,8 @@ export interface RunOptions {
   /** How long a minion that is away is waited for. One that is working on the job is always waited for. */
   readonly timeoutSeconds?: number;
   readonly returners?: Returners;
+  /** When the minions are to start no further state. By default, when the run is cancelled. */
+  readonly stopping?: AbortSignal;
   /** Told of each reply as it comes. */
   readonly onReply?: (reply: Reply) => void;
 }

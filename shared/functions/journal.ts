@@ -16,6 +16,8 @@ export interface StepOptions<T> {
   readonly again?: (outcome: T) => boolean | "whole";
   /** Whether its outcome stands when `resume` does the step around it again. Otherwise it is done again too. */
   readonly lasting?: boolean;
+  /** The steps, by `idOf`, that this one prepares. While one of them is still to do, `resume` does this one whole. */
+  readonly prepares?: readonly string[];
 }
 
 /** How many of a step's minions are in each condition. */
@@ -49,6 +51,8 @@ export interface Journal {
   step<T>(key: string, work: (inner: Journal) => T | Promise<T>, options?: StepOptions<T>): Promise<T>;
   /** The same journal, with keys of its own. Work that runs side by side needs a scope each. */
   scope(key: string): Journal;
+  /** What the first step of that key is called in the whole run. */
+  idOf(key: string): string;
   /** The stored outcome of the first step of that key, if it has finished. */
   recorded<T>(key: string): T | undefined;
   /** The time, in epoch milliseconds, that lay `seconds` ahead when the run first came here. */
@@ -86,6 +90,7 @@ export async function sleepUntil(time: number, signal?: AbortSignal): Promise<vo
 export const noJournal: Journal = {
   step: async (_key, work) => work(noJournal),
   scope: () => noJournal,
+  idOf: (key) => key,
   recorded: () => undefined,
   deadline: async (_key, seconds) => Date.now() + seconds * 1000,
   sleep: (_key, seconds, signal) => sleepUntil(Date.now() + seconds * 1000, signal),

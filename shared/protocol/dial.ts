@@ -67,7 +67,9 @@ export async function dial(options: DialOptions): Promise<Dialled> {
   });
   const hello = async ({ id, publicKey, sign }: Identity): Promise<KeyStatus> => {
     const greeting = { version: PROTOCOL_VERSION, id, publicKey, proof: sign(proofText(socket, id)) };
-    return (await asker<typeof GREETING>(peer)("hello", greeting)).status;
+    const { status, heartbeatMs } = await asker<typeof GREETING>(peer)("hello", greeting);
+    if (heartbeatMs) peer.beatEvery(heartbeatMs);
+    return status;
   };
   return { peer, socket, hello };
 }

@@ -43,7 +43,8 @@ export type KeyStatus = "accepted" | "pending" | "rejected" | "denied";
 
 /** What anyone may ask. */
 export const GREETING = {
-  hello: method<{ status: KeyStatus }>()({
+  /** Both ends beat every `heartbeatMs` from the answer on. */
+  hello: method<{ status: KeyStatus; heartbeatMs?: number }>()({
     version: countSchema,
     id: word,
     /** Ed25519, raw. */

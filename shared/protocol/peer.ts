@@ -63,7 +63,7 @@ export class Peer {
   readonly closed: Promise<string>;
   readonly #waiting = new Map<number, Waiting>();
   readonly #serving = new Map<unknown, AbortController>();
-  readonly #timer?: NodeJS.Timeout;
+  #timer?: NodeJS.Timeout;
   #announceClose!: (reason: string) => void;
   #reason?: string;
   #lastId = 0;
@@ -83,8 +83,14 @@ export class Peer {
       onClose: (reason) => this.close(reason),
     });
     if (!options.heartbeatMs) return;
-    this.#timer = setInterval(() => this.#beat(), options.heartbeatMs).unref();
+    this.beatEvery(options.heartbeatMs);
     this.#send([BEAT, performance.now()]);
+  }
+
+  /** Changes `heartbeatMs`, once both ends have agreed on another. */
+  beatEvery(ms: number): void {
+    clearInterval(this.#timer);
+    if (this.isOpen) this.#timer = setInterval(() => this.#beat(), ms).unref();
   }
 
   get isOpen(): boolean {

@@ -110,7 +110,10 @@ async function perform(attempt: Attempt, context: ApplyContext, warnings: string
   attempt.onAdmitted?.();
   const { definition, written } = attempt.binding;
   const isSlotted = [...written.values()].some(hasSlots);
-  const binding = isSlotted ? bindArguments(node, definition, await resolveArguments(written, scope)) : attempt.binding;
+  // A step too, so that a state that is taken up after a crash goes on with the same values.
+  const resolved = (): Promise<Dict> =>
+    journalOf(context).step("slots", () => resolveArguments(written, scope), { idempotent: true });
+  const binding = isSlotted ? bindArguments(node, definition, await resolved()) : attempt.binding;
   if (binding.faults.length) throw new Refusal(binding.faults.join("\n"));
   const umask = processUmask(node, binding, context.config.role);
   const before = umask === undefined ? undefined : process.umask(umask);

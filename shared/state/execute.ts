@@ -3,6 +3,7 @@ import type { WritingContext } from "../functions/context.ts";
 import { type Journal, journalOf, LostError, sleepUntil } from "../functions/journal.ts";
 import type { Declared } from "../functions/state.ts";
 import { str } from "../values/repr.ts";
+import { toDict } from "../values/value.ts";
 import { type Attempt, attemptState } from "./attempt.ts";
 import type { Node } from "./graph.ts";
 import { addWarnings, commentOf, hasChanges, hasFailed, now, type Result, resultOf, stamp } from "./results.ts";
@@ -47,7 +48,17 @@ class Executor {
       if (!(error instanceof LostError)) throw error;
       result = resultOf(node, { result: false, comment: error.message });
     }
+    if (this.context.journal && !this.execution.options.test) await this.#carryChanges(result);
     return { result: stamp(node, addWarnings(result, warnings), started), attempts: this.#attempts };
+  }
+
+  /** What a failed try changed still counts after `resume`, or the restart that waits for it would never come. */
+  async #carryChanges(result: Result): Promise<void> {
+    if (hasFailed(result)) {
+      if (hasChanges(result)) await this.journal.step("changed", () => true, { idempotent: true, lasting: true });
+    } else if (!hasChanges(result) && this.journal.recorded("changed")) {
+      result.set("changes", toDict({ before_resume: "An earlier try failed, and may have changed something." }));
+    }
   }
 
   async #retried(hook: Attempt["hook"], retry: Retry | undefined): Promise<Result> {
@@ -85,7 +96,14 @@ class Executor {
   }
 }
 
-const answersFailure = ({ needs }: Node): boolean => [...needs.keys()].some((kind) => kind.startsWith("onfail"));
+/** An `onfail` state; or one that follows a `prereq` state whose target has failed, as a restore follows a drain. */
+function answersFailure({ node, results }: Execution): boolean {
+  const failed = ({ state }: Node): boolean => results.get(state.tag)?.get("result") === false;
+  const preparedInVain = ({ needs }: Node): boolean => needs.get("prereq")?.some(failed) ?? false;
+  return [...node.needs].some(
+    ([kind, targets]) => kind.startsWith("onfail") || (!kind.startsWith("prereq") && targets.some(preparedInVain)),
+  );
+}
 
 /** `step` tells a state's real run from the prediction that a `prereq` asks of it. */
 export async function execute(
@@ -94,11 +112,14 @@ export async function execute(
   context: WritingContext,
 ): Promise<Executed> {
   const { node } = execution;
-  const again = ({ result }: Executed): boolean | "whole" => hasFailed(result) || (answersFailure(node) && "whole");
+  const scopeOf = ({ state }: Node): Journal => journalOf(context).scope(state.tag);
+  const isAnswer = context.journal !== undefined && answersFailure(execution);
+  const again = ({ result }: Executed): boolean | "whole" => hasFailed(result) || (isAnswer && "whole");
+  // By the time of a `resume`, a drain may have been undone, and a prediction be out of date.
+  const prepared = step === "prediction" ? [node] : (node.needs.get("prereq") ?? []);
+  const prepares = prepared.map((target) => scopeOf(target).idOf("state"));
   const work = (journal: Journal): Promise<Executed> => new Executor(execution, context, journal).run();
-  const done = await journalOf(context)
-    .scope(node.state.tag)
-    .step(step, work, { idempotent: true, lasting: true, again });
+  const done = await scopeOf(node).step(step, work, { idempotent: true, lasting: true, again, prepares });
   return { ...done, result: new Map(done.result) };
 }
 

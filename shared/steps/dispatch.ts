@@ -106,7 +106,8 @@ class Dispatch {
     };
     const judged = async (): Promise<Verdict[]> => {
       const verdicts: Verdict[] = [];
-      for (const reply of await fleet.run(minions, call, { jid, target, timeoutSeconds, returners, onReply })) {
+      const options = { jid, target, timeoutSeconds, returners, onReply, stopping: this.context.job.stopping };
+      for (const reply of await fleet.run(minions, call, options)) {
         verdicts.push({ ...reply, cause: await judge(reply) });
       }
       return verdicts;

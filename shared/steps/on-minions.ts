@@ -128,10 +128,14 @@ export async function runOnMinions(
     timeoutSeconds: args.timeout,
     returners: args.ret.length ? { names: args.ret, config: args.ret_config, kwargs: args.ret_kwargs } : undefined,
   });
-  const over = tooMany(verdicts);
+  // A job that a cancel cut short is still to do, whatever failures the step allows.
+  const isCutShort = context.job.stopping.aborted && verdicts.some((verdict) => verdict.cause && !unexpected(verdict));
+  const over = tooMany(verdicts) || isCutShort;
   const troubles = verdicts
     .filter(({ cause }) => cause)
-    .map((verdict) => `${over && !excused(verdict) ? "Failed" : "Excused"} on ${describeFailure(verdict)}`);
+    .map(
+      (verdict) => `${isCutShort || (over && !excused(verdict)) ? "Failed" : "Excused"} on ${describeFailure(verdict)}`,
+    );
   if (untouched.length) {
     const why = context.job.stopping.aborted ? "the run was cancelled" : "of failhard";
     troubles.push(`Not started, because ${why}: ${untouched.join(", ")}`);

@@ -21,11 +21,12 @@ class Awaited {
     this.#tell();
   }
 
-  /** Ticks `id` off, if it is awaited and no other step has used `evidence`. */
-  see(id: Value, evidence: string): void {
+  /** Ticks `id` off, if it is awaited and no other step has used `evidence`. What that `implies` is used up too. */
+  see(id: Value, evidence: string, ...implies: string[]): void {
     const index = this.missing.findIndex((one) => equal(one, id));
     if (index < 0 || this.#claims.has(evidence) || !journalOf(this.context).claim(evidence)) return;
     this.#claims.add(evidence);
+    for (const more of implies) if (journalOf(this.context).claim(more)) this.#claims.add(more);
     this.#seen.push(...this.missing.splice(index, 1));
     this.#tell();
   }
@@ -100,8 +101,10 @@ function planNewLife(args: Bound<typeof LIFE_ARGS>, which: keyof Pick<Presence, 
     const until = await journalOf(context).deadline("deadline", args.timeout);
     const awaited = new Awaited(context, minions);
     for (const { stopping } = context.job; ; await sleepUntil(Math.min(until, Date.now() + POLL_MS), stopping)) {
-      for (const { minion, connected, [which]: life } of await fleetOf(context).presence(awaited.missing.map(str))) {
-        if (connected && life?.fresh) awaited.see(minion, `${which} ${minion} ${life.id}`);
+      for (const one of await fleetOf(context).presence(awaited.missing.map(str))) {
+        const evidence = (part: typeof which): string => `${part} ${one.minion} ${one[part]?.id}`;
+        // A reboot restarts the minion too, and a later wait for a restart must not take that for its own.
+        if (one.connected && one[which]?.fresh) awaited.see(one.minion, evidence(which), evidence("process"));
       }
       if (!awaited.missing.length || stopping.aborted || Date.now() >= until) return awaited.report(what, args.timeout);
     }

@@ -316,6 +316,71 @@ describe("the journal", () => {
     expect((await site.resume()).step).toMatchObject({ result: true, changes: { return: 2 } });
   });
 
+  it.each([
+    ["an onfail step", { onfail: [{ salt: "deploy" }] }, []],
+    ["a step that follows it", { require: [{ salt: "drain" }] }, ["web3 lb.undo"]],
+  ])("drains again on resume, as %s may have undone that", async (_what, requisite, after) => {
+    const site = master({
+      migrate: fn("db.migrate", { tgt: "web2" }),
+      mute: fn("alerts.mute", { tgt: "web2", prereq: [{ salt: "drain" }] }),
+      drain: fn("lb.drain", { tgt: "web3", prereq: [{ salt: "deploy" }] }),
+      deploy: ["salt.state", { tgt: "web1", sls: "app" }],
+      undo: fn("lb.undo", { tgt: "web3", ...requisite }),
+    });
+    const deploys = (result: boolean) => (_minion, call) =>
+      call.function === "state.sls" ? stateRun(call.kwargs.get("test") ? null : result, { diff: "x" }) : { value: 1 };
+    site.fleet.answer = deploys(false);
+    await site.run();
+    expect(site.fleet.sent.splice(0).at(-1)?.call.function).toBe("lb.undo");
+    site.fleet.answer = deploys(true);
+    await site.resume();
+    const [dryRun, deploy] = ["web1 state.sls app", "web1 state.sls app"];
+    expect(site.fleet.log).toEqual([dryRun, "web2 alerts.mute", "web3 lb.drain", deploy, ...after]);
+  });
+
+  it("does not drain again for a deploy that is done", async () => {
+    const site = master({
+      drain: fn("lb.drain", { tgt: "web3", prereq: [{ salt: "deploy" }] }),
+      deploy: fn("app.deploy", { tgt: "web1" }),
+      check: fn("app.check", { tgt: "web1" }),
+    });
+    site.fleet.answer = (_minion, call) => ({ value: call.function !== "app.check" });
+    await site.run();
+    await site.resume();
+    expect(site.fleet.log).toEqual(["web3 lb.drain", "web1 app.deploy", "web1 app.check", "web1 app.check"]);
+  });
+
+  it("counts what a failed try changed when the resumed one has nothing left to do", async () => {
+    const site = master({
+      deploy: ["salt.state", { tgt: "web1", sls: "app" }],
+      restart: fn("app.restart", { tgt: "web1", onchanges: [{ salt: "deploy" }] }),
+    });
+    site.fleet.answer = () => stateRun(false, { diff: "x" });
+    await site.run();
+    site.fleet.answer = () => stateRun(true);
+    await site.resume();
+    expect(site.fleet.log.at(-1)).toBe("web1 app.restart");
+  });
+
+  it("resumes a job that a cancel cut short, though the step allows failures", async () => {
+    const site = master({ step: fn("a.b", { tgt: "web1", allow_fail: 1 }) });
+    site.fleet.answer = () => {
+      site.job.end();
+      return { value: "Ended.", retcode: 1 };
+    };
+    expect(resultsOf(await site.run())).toEqual({ step: false });
+    site.fleet.answer = () => ({ value: true });
+    expect((await site.resume()).step?.changes).toEqual({ ret: { web1: true } });
+  });
+
+  it("does not take the restart that came with a reboot for a later one", async () => {
+    const wait = { tgt: "web1", timeout: 0 };
+    const site = master({ boot: ["salt.wait_for_reboot", wait], start: ["salt.wait_for_restart", wait] });
+    const life = { id: "new", fresh: true };
+    site.fleet.presences.set("web1", { connected: true, boot: life, process: life });
+    expect(resultsOf(await site.run())).toEqual({ boot: true, start: false });
+  });
+
   it("resumes at the failed step and minion, within nested runs too, and rescues each failure", async () => {
     const site = master(
       {

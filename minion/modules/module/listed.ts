@@ -11,17 +11,12 @@ import {
 import { str } from "../../../shared/values/repr.ts";
 import { asList, type Dict, isDict, type Value } from "../../../shared/values/value.ts";
 import { callAsStep } from "./journalled.ts";
+import { causeIn, hasBadStatus, isSuccess } from "./verdict.ts";
 
 /** One function can be listed twice, as `name:first` and `name:second`. */
 const functionOf = (key: string): string => key.split(":")[0] ?? "";
 
-export const hasBadStatus = (value: Value): boolean =>
-  value === false || (isDict(value) && (value.get("retcode") ?? 0) !== 0);
-
-function describe(value: Value): string {
-  if (!isDict(value)) return str(value);
-  return str(value.get("comment") ?? (hasBadStatus(value) ? value : "Success"));
-}
+const describe = (value: Value): string => str(isDict(value) ? (value.get("comment") ?? "Success") : value);
 
 async function callAll(calls: ReadonlyMap<string, Value>, context: ApplyContext): Promise<Report> {
   const changes: Dict = new Map();
@@ -31,7 +26,9 @@ async function callAll(calls: ReadonlyMap<string, Value>, context: ApplyContext)
     const kwargs: Dict = new Map(asList(written).flatMap((item) => (isDict(item) ? [...item] : [])));
     try {
       const value = await callAsStep(context, functionOf(key), args, kwargs);
-      if (hasBadStatus(value)) failures.push(`'${key}' failed: ${describe(value)}`);
+      // Salt overlooks `result: False` in this style. A step of an orchestration must not.
+      if (context.journal ? !isSuccess(value) : hasBadStatus(value))
+        failures.push(`'${key}' failed: ${causeIn(value)}`);
       else {
         changes.set(key, value);
         successes.push(`${key}: ${describe(value)}`);

@@ -7,7 +7,7 @@ import { didYouMean } from "../../../shared/values/nearest.ts";
 import { str } from "../../../shared/values/repr.ts";
 import { type Dict, isDict, isList, type Value } from "../../../shared/values/value.ts";
 import { callAsStep } from "./journalled.ts";
-import { hasBadStatus } from "./listed.ts";
+import { causeIn, isSuccess } from "./verdict.ts";
 
 interface Request {
   readonly args: Value[];
@@ -42,12 +42,6 @@ function requestFor({ args: table, aliases = {} }: FunctionDefinition, written: 
   return request;
 }
 
-const reportsFailure = (value: Value): boolean =>
-  isDict(value) && (value.get("result") === false || [...value.values()].some(reportsFailure));
-
-const isSuccess = (value: Value): boolean =>
-  !hasBadStatus(value) && ((isDict(value) && value.get("result") === true) || !reportsFailure(value));
-
 export async function planNamed(name: string, written: Dict, { functions, state }: StateContext): Promise<Plan> {
   const definition = await functions.get(name);
   const { args, kwargs, unknown } = requestFor(definition, written);
@@ -60,7 +54,7 @@ export async function planNamed(name: string, written: Dict, { functions, state 
     async (context) => {
       const ret = await callAsStep(context, name, args, kwargs);
       const result = isSuccess(ret);
-      return { result, changes: { ret }, comment: result ? `Called ${name}.` : `${name} reported a failure.` };
+      return { result, changes: { ret }, comment: result ? `Called ${name}.` : `${name} failed: ${causeIn(ret)}` };
     },
     `Would call ${name}.`,
   );

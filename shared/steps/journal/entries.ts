@@ -8,6 +8,7 @@ export interface Entry {
   readonly outcome?: Uint8Array;
   readonly again: boolean | "whole";
   readonly lasting: boolean;
+  readonly prepares?: readonly string[];
 }
 
 /** The path of a key below another. Keys that are long or hold odd characters, such as tags, go in as a digest. */
@@ -28,6 +29,15 @@ export const isWithin = (path: string, scope: string): boolean => path === scope
 /** The paths that `resume` forgets, so that their steps are done again. */
 export function forgottenOnResume(entries: readonly Entry[]): Set<string> {
   const known = new Set(entries.map(({ path }) => path));
+  const forgotten = forgottenBy(entries, known);
+  const isToDo = (path: string): boolean => !known.has(path) || forgotten.has(path);
+  const stale = new Set(entries.filter(({ again, prepares }) => again !== "whole" && prepares?.some(isToDo)));
+  if (!stale.size) return forgotten;
+  // A preparation may have one of its own.
+  return forgottenOnResume(entries.map((entry) => (stale.has(entry) ? { ...entry, again: "whole" } : entry)));
+}
+
+function forgottenBy(entries: readonly Entry[], known: ReadonlySet<string>): Set<string> {
   const forgotten = new Set<string>();
   const wholly = new Set<string>();
   for (const entry of [...entries].sort((a, b) => a.path.length - b.path.length)) {

@@ -29,6 +29,7 @@ export class Replay {
   readonly #ahead: Set<string>;
 
   constructor(
+    /** In the order in which they began. */
     entries: readonly Entry[],
     private readonly keeper: Keeper,
     /** Called once, when the run is back where it was cut off. */
@@ -38,7 +39,10 @@ export class Replay {
     const finished = (path: string): boolean => (this.#entries.get(path)?.status ?? "started") !== "started";
     const paths = [...this.#entries.keys()];
     for (const path of paths) if (path.includes(CLAIM)) this.#claims.set(path.split(CLAIM)[1] ?? "", path);
-    this.#ahead = new Set(paths.filter((path) => !path.includes(CLAIM) && !ancestors(path).some(finished)));
+    const steps = paths.filter((path) => !path.includes(CLAIM) && !ancestors(path).some(finished));
+    // What is older than every unfinished step may date from before a `resume`, and lie beyond the run's place.
+    const oldest = steps.findIndex((path) => !finished(path));
+    this.#ahead = new Set(steps.slice(Math.max(0, oldest)));
   }
 
   /** The journal of a scope; of the whole run, by default. */
@@ -48,6 +52,7 @@ export class Replay {
     return {
       step: (key, work, options = {}) => this.#step(pathOf(path, key), work, options),
       scope: (key) => this.at(pathOf(path, key)),
+      idOf: (key) => pathOf(path, key),
       recorded: <T>(key: string) => {
         const entry = this.#entries.get(pathOf(path, key));
         return entry?.status === "returned" ? outcomeOf<T>(entry) : undefined;
@@ -76,7 +81,8 @@ export class Replay {
   }
 
   #arrive(path: string): void {
-    if (this.#ahead.delete(path) && this.#ahead.size > 0) return;
+    this.#ahead.delete(path);
+    if (this.#entries.has(path) && this.#ahead.size > 0) return;
     this.#ahead.clear();
     this.onCaughtUp?.();
     this.onCaughtUp = undefined;
@@ -89,21 +95,16 @@ export class Replay {
     if (stored?.status === "returned") return outcomeOf<T>(stored);
     if (stored?.status === "threw") throw new UserError(outcomeOf<string>(stored));
     if (stored && !options.idempotent) throw new LostError();
-    const lasting = options.lasting ?? false;
-    if (!stored) this.#write({ path, status: "started", again: true, lasting });
+    const { lasting = false, prepares } = options;
+    const entry = { path, again: true, lasting, ...(prepares?.length ? { prepares } : {}) };
+    if (!stored) this.#write({ ...entry, status: "started" });
     if (!options.idempotent) await this.keeper.flush(true);
     try {
       const outcome = await work(this.at(path));
-      this.#write({
-        path,
-        status: "returned",
-        outcome: encode(outcome),
-        again: options.again?.(outcome) ?? false,
-        lasting,
-      });
+      this.#write({ ...entry, status: "returned", outcome: encode(outcome), again: options.again?.(outcome) ?? false });
       return outcome;
     } catch (error) {
-      this.#write({ path, status: "threw", outcome: encode(messageOf(error)), again: true, lasting });
+      this.#write({ ...entry, status: "threw", outcome: encode(messageOf(error)) });
       throw error;
     } finally {
       // Until its outcome is stored, a crash would make it a lost one.

@@ -118,7 +118,13 @@ export class Rollout {
     await this.survey(context);
     for (const node of this.#with("waiting")) this.#nodes.set(node, { status: "waiting" });
     this.#tell();
-    return this.#ending(await this.#roll(context).catch(messageOf));
+    const ending = this.#ending(await this.#roll(context).catch(messageOf));
+    for (const [node, standing] of this.#nodes) {
+      if (!this.#isOurs(node) || standing.status === "left out") continue;
+      const cause = `since an earlier try${standing.cause ? `, and its dry run failed: ${standing.cause}` : ""}`;
+      this.#nodes.set(node, { ...standing, status: "left out", cause });
+    }
+    return ending;
   }
 
   /** Gives the reason for stopping early, if there is one. */
@@ -164,7 +170,7 @@ export class Rollout {
     this.#running.add(node);
     this.#tell();
     // A node that has left the balancer is seen through: only a forced cancel stops it.
-    const job = { ...context.job, stopping: context.job.signal };
+    const job = { ...context.job, signal: context.job.signal, stopping: context.job.signal };
     const own = { ...context, job, journal: journalOf(context).scope(`node ${node}`) };
     const outcome = await new NodeRollout(own, node, this.balancer, this.settings).run(wasOut);
     if (outcome.status !== "left out") await this.#move(node);
