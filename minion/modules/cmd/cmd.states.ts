@@ -14,7 +14,7 @@ import { str } from "../../../shared/values/repr.ts";
 import { isList, truthy } from "../../../shared/values/value.ts";
 import { leading, scriptArguments, stateful, trailing } from "./arguments.ts";
 import { type Finished, runCommand } from "./run.ts";
-import { runScript } from "./script.ts";
+import { runScript, ScriptFetchError } from "./script.ts";
 import { reinterpret } from "./stateful.ts";
 
 const commandArguments = {
@@ -43,8 +43,13 @@ function reportOf({ ran, timedOut }: Finished, { name, stateful, ignore_timeout,
   return { result: !changes.retcode, changes, comment: `Command "${name}" ${how}` };
 }
 
+function reportUnfetched(error: unknown): Report {
+  if (!(error instanceof ScriptFetchError)) throw error;
+  return { result: false, changes: { pid: 0, retcode: 1, stdout: "", stderr: "", cache_error: true }, comment: error.message };
+}
+
 function planOf(args: Command, start: (name: string, context: Context) => Promise<Finished>, context: Context): Plan {
-  const apply = async (write: Context): Promise<Report> => reportOf(await start(args.name, write), args);
+  const apply = (write: Context): Promise<Report> => start(args.name, write).then((finished) => reportOf(finished, args), reportUnfetched);
   const testName = isList(args.stateful) ? lookup(args.stateful, "test_name") : undefined;
   if (!testName) return change({}, apply, `Command "${args.name}" would be run`);
   return deferred(async () => {

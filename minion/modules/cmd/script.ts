@@ -31,13 +31,18 @@ export async function withProgram<T>(
   }
 }
 
+export class ScriptFetchError extends UserError {}
+
 export async function runScript(
   source: string,
   options: CommandOptions & Bound<typeof scriptArguments>,
   outer: Context,
 ): Promise<Finished> {
   const context = { ...outer, saltenv: options.saltenv ?? outer.saltenv };
-  const bytes = fs.readFileSync(await requireSource(context, source));
+  const fetched = await requireSource(context, source).catch((error: unknown) => {
+    throw error instanceof UserError ? new ScriptFetchError(error.message) : error;
+  });
+  const bytes = fs.readFileSync(fetched);
   const variables = new Map([...(options.defaults ?? []), ...(options.context ?? [])]);
   const content = options.template
     ? await renderText(context, { source: bytes, path: source.replace("salt://", ""), variables })

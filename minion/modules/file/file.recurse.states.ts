@@ -66,7 +66,7 @@ async function planServed(file: string, url: string, args: Recurse, context: Sta
   }
   const source = await servedSource(url, context);
   if (!source) return failed(`${url} is listed, but cannot be read.`);
-  const wanted = { ...args, mode: args.file_mode === "keep" ? source.mode : args.file_mode };
+  const wanted = { ...args, isCopy: true, mode: args.file_mode === "keep" ? source.mode : args.file_mode };
   if (!args.replace && statOf(file)) return planFile(file, undefined, wanted, context);
   return planFile(
     file,
@@ -102,11 +102,13 @@ async function applyAll(
   context: ApplyContext,
 ): Promise<Report> {
   const changes: Record<string, Data> = {};
+  // Salt does not list the making of the folder itself beside what it puts there.
+  const unlisted = plans.size > 1 && !statOf(name) ? name : undefined;
   for (const [file, plan] of plans) {
     try {
       const report = plan.kind === "change" ? await plan.apply(context) : undefined;
       if (report?.result === false) throw new UserError(report.comment ?? "");
-      changes[file] = report?.changes ?? plan.changes;
+      if (file !== unlisted) changes[file] = report?.changes ?? plan.changes;
     } catch (error) {
       return { result: false, changes, comment: `${file}: ${messageOf(error)}` };
     }
@@ -130,7 +132,7 @@ export const recurse = defineState({
     const removed = args.clean ? outermost(await strangersIn(name, own, args.exclude_pat, context)) : [];
     if (!plans.size && !removed.length) return unchanged(`The folder ${name} is in the correct state`);
     const predicted = Object.fromEntries([...plans].map(([file, plan]) => [file, plan.changes]));
-    const changes = { ...predicted, removed: removed.length ? removed : undefined };
-    return change(changes, (write) => applyAll(plans, removed, name, write), `The folder ${name} would be changed`);
+    const comment = [`The folder ${name} would be changed`, ...removed.map((file) => `${file} would be removed`)].join("\n");
+    return change(predicted, (write) => applyAll(plans, removed, name, write), comment);
   },
 });

@@ -68,6 +68,6 @@ export const serialize = defineState({
     const plan = await planFile(name, encode(`${written}\n`, args.encoding, args.encoding_errors), args, context);
     if (plan.kind !== "change" || !isDict(old) || !isDict(data) || !args.show_changes) return plan;
     const changes = new Map([...toDict(plan.changes as Dict), ["diff", changedKeys(old, data)]]);
-    return { ...plan, apply: async (applying) => ({ ...(await plan.apply(applying)), changes }) };
+    return { ...plan, changes, apply: async (applying) => ({ ...(await plan.apply(applying)), changes }) };
   },
 });

@@ -40,7 +40,11 @@ export const placeArguments = {
   tmp_ext: optional(text("The ending of its name."), ""),
 };
 
-export type Placement = Partial<Bound<typeof placeArguments>> & Labels;
+export type Placement = Partial<Bound<typeof placeArguments>> &
+  Labels & {
+    /** Whether the content comes from a `source`, rendered or not. */
+    readonly isCopy?: boolean;
+  };
 
 const payloadOf = async (content: Content): Promise<Uint8Array | { copyOf: string }> =>
   content instanceof Uint8Array ? content : { copyOf: await content.fetch() };
@@ -84,11 +88,11 @@ function planNew(file: string, content: Content | undefined, wanted: Placement, 
     ensureParent(file, wanted.makedirs === true, { ...wanted, mode: wanted.dir_mode ?? folderModeFor(wanted.mode) });
     if (isLink) fs.unlinkSync(file);
     replaceFile(file, payload, { mode: wanted.mode, ...ids });
-    // Salt reports what it had to set after writing: it starts a text at mode 600, and a copy as the umask says.
-    const drift = driftFrom(wanted)({
+    // Salt reports what it had to set after writing: it starts at mode 600, but for a text with no `mode`.
+    const drift = driftFrom({ ...wanted, mode: wanted.mode ?? (wanted.isCopy ? usualMode() : undefined) })({
       uid: process.getuid?.() ?? 0,
       gid: process.getgid?.() ?? 0,
-      mode: content instanceof Uint8Array || !content ? 0o600 : usualMode(),
+      mode: 0o600,
     });
     const made = content ? { diff: isLink ? linkDiff : "New file" } : { new: `file ${file} created` };
     return {

@@ -68,5 +68,6 @@ export function planLink(name: string, wanted: WantedLink): Plan {
     setPermissions(name, owner, false);
     return { changes: { new: name }, comment: `Linked ${name} to ${target}` };
   };
-  return change(link ? { change: name } : { new: name }, apply, `${name} would be linked to ${target}`);
+  const predicted = inTheWay ? {} : { [link ? "change" : "new"]: name };
+  return change(predicted, apply, `${name} would be linked to ${target}`);
 }
