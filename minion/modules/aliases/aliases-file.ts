@@ -8,7 +8,10 @@ import { asList } from "../../../shared/values/value.ts";
 import { readLines, writeLines } from "../file/lines.ts";
 
 export const aliasName = kind("a name with no ':' or '#'", (value) => /^[^:#\n]+$/.exec(str(value).trim())?.[0]);
-export const aliasTarget = kind("a recipient on one line, or a list of them", (value) => /^.+$/.exec(asList(value).map(str).join(", ").trim())?.[0]);
+export const aliasTarget = kind(
+  "a recipient on one line, or a list of them",
+  (value) => /^.+$/.exec(asList(value).map(str).join(", ").trim())?.[0],
+);
 
 /** An alias with the indented lines that continue it, or any other line. */
 interface Row {
@@ -50,5 +53,9 @@ export async function openAliases(context: Context): Promise<Aliases> {
     const { status, stderr } = await context.exec(["newaliases"]);
     if (status) context.log.error(`newaliases ended with status ${status}: ${stderr.trim()}`);
   };
-  return { file, targets: new Map(rows.flatMap(({ alias, target }) => (alias ? [[alias, target] as const] : []))), write };
+  return {
+    file,
+    targets: new Map(rows.flatMap(({ alias, target }) => (alias ? [[alias, target] as const] : []))),
+    write,
+  };
 }

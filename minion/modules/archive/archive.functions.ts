@@ -5,7 +5,12 @@ import { isWebUrl, requireSource } from "../../../shared/files/source.ts";
 import { type Bound, flag, integer, optional, text, words } from "../../../shared/functions/args.ts";
 import { invoke } from "../../../shared/functions/call.ts";
 import type { Context } from "../../../shared/functions/context.ts";
-import { defineFunction, type FunctionDefinition, type WithStatus, withStatus } from "../../../shared/functions/function.ts";
+import {
+  defineFunction,
+  type FunctionDefinition,
+  type WithStatus,
+  withStatus,
+} from "../../../shared/functions/function.ts";
 import { expandGlob } from "../../../shared/host/glob.ts";
 import { renderText } from "../../../shared/render/pipeline.ts";
 import { str } from "../../../shared/values/repr.ts";
@@ -13,7 +18,19 @@ import { shellSplit } from "../../../shared/values/shell-words.ts";
 import { absolutePath, remove } from "../file/paths.ts";
 import { plainFetch, statedDigest } from "../file/source.ts";
 import { splitLines } from "../file/text-file.ts";
-import { archive_format, extract_perms, type Format, formatOf, membersOf, password, runUnrar, runUnzip, trim_output, trimmed, zip as zipModule } from "./formats.ts";
+import {
+  archive_format,
+  extract_perms,
+  type Format,
+  formatOf,
+  membersOf,
+  password,
+  runUnrar,
+  runUnzip,
+  trim_output,
+  trimmed,
+  zip as zipModule,
+} from "./formats.ts";
 import { listingOf, type Member, refuseEscapes, refuseStandingLinks, stripped } from "./members.ts";
 
 const template = optional(text("Render the paths with this engine: `jinja`."));
@@ -33,7 +50,11 @@ const fetching = {
 const name = text("A salt://, http(s):// or local path.");
 const clean = optional(flag("Remove a download from the cache afterwards."), false);
 
-async function fetchedMembers(args: Bound<typeof fetching> & { name: string; clean: boolean; options?: string }, format: Format, context: Context): Promise<Member[]> {
+async function fetchedMembers(
+  args: Bound<typeof fetching> & { name: string; clean: boolean; options?: string },
+  format: Format,
+  context: Context,
+): Promise<Member[]> {
   const stated = await statedDigest({ url: args.name, hash: args.source_hash }, args.name, plainFetch, context);
   const hash = stated && { algorithm: stated.algorithm, digest: stated.hex };
   const file = await requireSource(context, args.name, { saltenv: args.saltenv, useEtag: args.use_etag, hash });
@@ -56,7 +77,9 @@ export const list = defineFunction({
   },
   async run(args, context) {
     if (args.strip_components < 0) throw new UserError("strip_components cannot be negative.");
-    const listing = listingOf(stripped(await fetchedMembers(args, args.archive_format ?? formatOf(args.name), context), args.strip_components));
+    const listing = listingOf(
+      stripped(await fetchedMembers(args, args.archive_format ?? formatOf(args.name), context), args.strip_components),
+    );
     return args.verbose ? listing : [...listing.dirs, ...listing.files, ...listing.links].sort();
   },
 });
@@ -75,7 +98,9 @@ interface Running {
 }
 
 const rendered = (paths: string[], { template }: Running, context: Context): Promise<string[]> =>
-  Promise.all(paths.map((source) => (template ? renderText(context, { source, path: "a path", renderer: template }) : source)));
+  Promise.all(
+    paths.map((source) => (template ? renderText(context, { source, path: "a path", renderer: template }) : source)),
+  );
 
 function expanded(patterns: readonly string[], { cwd }: Running): string[] {
   return patterns.flatMap((pattern) => {
@@ -92,8 +117,27 @@ async function linesOf(argv: string[], { cwd, template, runas }: Running, contex
 
 export const tar = defineFunction({
   summary: "Run tar, and give the lines that it prints.",
-  args: { options: text("Its options, ending in `f`, such as `czf`."), tarfile: archive, sources: optional(sources, []), dest: optional(dest), cwd, template, runas },
-  run: (args, context) => linesOf(["tar", ...shellSplit(args.options), args.tarfile, ...expanded(args.sources, args), ...(args.dest ? ["-C", args.dest] : [])], args, context),
+  args: {
+    options: text("Its options, ending in `f`, such as `czf`."),
+    tarfile: archive,
+    sources: optional(sources, []),
+    dest: optional(dest),
+    cwd,
+    template,
+    runas,
+  },
+  run: (args, context) =>
+    linesOf(
+      [
+        "tar",
+        ...shellSplit(args.options),
+        args.tarfile,
+        ...expanded(args.sources, args),
+        ...(args.dest ? ["-C", args.dest] : []),
+      ],
+      args,
+      context,
+    ),
 });
 
 export const gzip = defineFunction({
@@ -116,12 +160,22 @@ export const cmd_zip = defineFunction({
 
 export const zip = defineFunction({
   summary: "Make a new zip archive with the program zip, and give the names in it.",
-  args: { zip_file: archive, sources, template, cwd, runas, zip64: optional(flag("Allow over 4 GiB, as is always done."), false) },
+  args: {
+    zip_file: archive,
+    sources,
+    template,
+    cwd,
+    runas,
+    zip64: optional(flag("Allow over 4 GiB, as is always done."), false),
+  },
   async run(args, context) {
     const [file = "", ...patterns] = await rendered([args.zip_file, ...args.sources], args, context);
-    if (!args.cwd && !patterns.every((one) => path.isAbsolute(one))) throw new UserError("A relative path in 'sources' needs 'cwd'.");
+    if (!args.cwd && !patterns.every((one) => path.isAbsolute(one)))
+      throw new UserError("A relative path in 'sources' needs 'cwd'.");
     const root = args.cwd ?? "/";
-    const names = expanded(patterns, args).map((one) => (one.startsWith(path.join(root, "/")) ? path.relative(root, one) : one));
+    const names = expanded(patterns, args).map((one) =>
+      one.startsWith(path.join(root, "/")) ? path.relative(root, one) : one,
+    );
     const draft = path.resolve(path.dirname(file), `.saltern-${crypto.randomUUID()}.zip`);
     await context.exec(["zip", "-r", "-q", draft, "--", ...names], { cwd: root, user: args.runas, check: true });
     fs.renameSync(draft, file);
@@ -132,11 +186,17 @@ export const zip = defineFunction({
 export const rar = defineFunction({
   summary: "Add paths to a rar archive, and give the lines that the program prints.",
   args: { rarfile: archive, sources, template, cwd, runas },
-  run: (args, context) => linesOf(["rar", "a", "-idp", "--", args.rarfile, ...expanded(args.sources, args)], args, context),
+  run: (args, context) =>
+    linesOf(["rar", "a", "-idp", "--", args.rarfile, ...expanded(args.sources, args)], args, context),
 });
 
 /** The archive and the folder, once it is known that nothing would leave it. */
-async function admitted(paths: [string, string], format: Format, args: Running, context: Context): Promise<[string, string]> {
+async function admitted(
+  paths: [string, string],
+  format: Format,
+  args: Running,
+  context: Context,
+): Promise<[string, string]> {
   const [file = "", folder = ""] = (await rendered(paths, args, context)).map((one) => path.resolve(one));
   const members = await membersOf(await requireSource(context, file), format, {}, context);
   refuseEscapes(members);
@@ -152,15 +212,25 @@ const unzipper = (summary: string, byProgram: boolean): FunctionDefinition =>
     async run(args, context) {
       const [file, folder] = await admitted([args.zip_file, args.dest], "zip", args, context);
       const { extractZip, namesInZip } = await zipModule();
-      if (!byProgram && !args.runas && !args.options) return trimmed(await extractZip(file, folder, args), args.trim_output);
+      if (!byProgram && !args.runas && !args.options)
+        return trimmed(await extractZip(file, folder, args), args.trim_output);
       if (!args.extract_perms) throw new UserError("The program unzip always sets the modes. Leave out extract_perms.");
       const printed = await runUnzip(file, folder, args, context);
-      return trimmed(byProgram ? printed : (await namesInZip(file)).filter((one) => !args.excludes.includes(one)), args.trim_output);
+      return trimmed(
+        byProgram ? printed : (await namesInZip(file)).filter((one) => !args.excludes.includes(one)),
+        args.trim_output,
+      );
     },
   });
 
-export const unzip = unzipper("Unpack a zip archive, and give the names. `runas` and `options` need the program unzip.", false);
-export const cmd_unzip = unzipper("Unpack a zip archive with the program unzip, and give the lines that it prints.", true);
+export const unzip = unzipper(
+  "Unpack a zip archive, and give the names. `runas` and `options` need the program unzip.",
+  false,
+);
+export const cmd_unzip = unzipper(
+  "Unpack a zip archive with the program unzip, and give the lines that it prints.",
+  true,
+);
 
 export const unrar = defineFunction({
   summary: "Unpack a rar archive, and give the lines that the program prints.",

@@ -5,7 +5,16 @@ import { newHash } from "../../../shared/files/hash.ts";
 import { downloadPath, isWebUrl, localPath } from "../../../shared/files/source.ts";
 import { withoutCredentials } from "../../../shared/files/url.ts";
 import type { Context } from "../../../shared/functions/context.ts";
-import { change, deferred, defineState, failed, type Plan, type Report, type StateContext, unchanged } from "../../../shared/functions/state.ts";
+import {
+  change,
+  deferred,
+  defineState,
+  failed,
+  type Plan,
+  type Report,
+  type StateContext,
+  unchanged,
+} from "../../../shared/functions/state.ts";
 import { readIfThere, replaceFile } from "../../../shared/host/atomic.ts";
 import { lacking } from "../file/awaited.ts";
 import { isFolder, remove, statOf } from "../file/paths.ts";
@@ -35,7 +44,10 @@ async function unpack({ file, format }: Archive, args: Extracted, context: Conte
   if (format === "rar") return trimmed(await runUnrar(file, name, {}, context), trim_output);
   if (format === "zip") {
     const byProgram = args.use_cmd_unzip || args.options;
-    return trimmed(await (byProgram ? runUnzip(file, name, args, context) : (await zip()).extractZip(file, name, args)), trim_output);
+    return trimmed(
+      await (byProgram ? runUnzip(file, name, args, context) : (await zip()).extractZip(file, name, args)),
+      trim_output,
+    );
   }
   const names = await extractTar(file, name, args, context);
   return trimmed(args.options ? names : names.map((one) => one.replace(/\/$/, "")), trim_output, false);
@@ -53,11 +65,18 @@ function settle(archive: Archive, args: Extracted, context: Context): Record<str
 function planUnpacking(archive: Archive, args: Extracted, misfits: string[]): Plan {
   const { name } = args;
   if (misfits.length && !args.force && !args.clean && !args.clean_parent) {
-    return failed(`These paths are of another type than the archive's members. Set force: True to replace them.\n${misfits.join("\n")}`);
+    return failed(
+      `These paths are of another type than the archive's members. Set force: True to replace them.\n${misfits.join("\n")}`,
+    );
   }
-  const leaving = args.clean_parent ? [name].filter(isFolder) : args.clean ? standingTops(archive.members, name) : misfits;
+  const leaving = args.clean_parent
+    ? [name].filter(isFolder)
+    : args.clean
+      ? standingTops(archive.members, name)
+      : misfits;
   refuseStandingLinks(archive.members, name, leaving);
-  if (leaving.some((gone) => archive.file.startsWith(path.join(gone, "/")))) return failed(`Clearing the way would remove the archive itself, ${archive.file}.`);
+  if (leaving.some((gone) => archive.file.startsWith(path.join(gone, "/"))))
+    return failed(`Clearing the way would remove the archive itself, ${archive.file}.`);
   const apply = async (context: Context): Promise<Report> => {
     ownerIds(args);
     for (const file of leaving) remove(path.resolve(file));
@@ -83,10 +102,13 @@ function planUnpacking(archive: Archive, args: Extracted, misfits: string[]): Pl
 function planKnown(archive: Archive, args: Extracted): Plan {
   const { members, hash, lastHash } = archive;
   if (!members.length) return failed(`${archive.name} has nothing to unpack.`);
-  if (!args.password && members.some(({ encrypted }) => encrypted)) return failed(`${archive.name} is encrypted. Give its password.`);
+  if (!args.password && members.some(({ encrypted }) => encrypted))
+    return failed(`${archive.name} is encrypted. Give its password.`);
   const { top_level_dirs, top_level_files } = listingOf(members);
   if (args.enforce_toplevel && (top_level_dirs.length > 1 || top_level_files.length)) {
-    return failed(`${archive.name} has not one single folder at its top. Set enforce_toplevel: False to unpack it all the same.`);
+    return failed(
+      `${archive.name} has not one single folder at its top. Set enforce_toplevel: False to unpack it all the same.`,
+    );
   }
   const { lacksAny, misfits } = compare(members, args.name);
   const isStale = args.source_hash_update && hash && lastHash && hash !== lastHash;
@@ -94,20 +116,24 @@ function planKnown(archive: Archive, args: Extracted): Plan {
 
   const comment = `All of ${archive.name} is in ${args.name}`;
   const apply = (context: Context): Report => ({ changes: settle(archive, args, context), comment });
-  if (strayOwners(members, args.name, args).length) return change({ "updated ownership": true }, apply, `${comment}, and its owner would be set`);
+  if (strayOwners(members, args.name, args).length)
+    return change({ "updated ownership": true }, apply, `${comment}, and its owner would be set`);
   const needsRecord = hash && !lastHash && (args.source_hash_update || args.skip_files_list_verify);
   return needsRecord ? deferred(() => ({ result: true, comment }), apply) : unchanged(comment);
 }
 
 async function planFetched(args: Extracted, context: StateContext): Promise<Plan> {
   const source = await findSource(args.name, args, context);
-  const candidate = args.source.find(({ url }) => (localPath(url) ?? withoutCredentials(url)) === source.name) ?? { url: source.name };
+  const candidate = args.source.find(({ url }) => (localPath(url) ?? withoutCredentials(url)) === source.name) ?? {
+    url: source.name,
+  };
   const format = args.archive_format ?? formatOf(source.name);
   const wrong = conflict(args, format);
   if (wrong) return failed(wrong);
   const stated = await statedDigest(candidate, source.name, args, context);
   const [hash, lastHash] = [stated?.hex, readIfThere(recordOf(args.name, source.name, context))?.toString()];
-  if (args.skip_files_list_verify && hash && hash === lastHash) return unchanged(`${source.name} was unpacked with this source_hash`);
+  if (args.skip_files_list_verify && hash && hash === lastHash)
+    return unchanged(`${source.name} was unpacked with this source_hash`);
   const file = await source.fetch();
   if (stated) await verified(file, source.name, stated);
   const listed = await membersOf(file, format, args, context);
@@ -120,13 +146,15 @@ async function planFetched(args: Extracted, context: StateContext): Promise<Plan
 /** Whether only a download could tell what is to be done. */
 function needsDownload({ source, name, skip_files_list_verify }: Extracted, context: Context): boolean {
   const isKnown = (url: string): boolean =>
-    fs.existsSync(downloadPath(context.config, url)) || (skip_files_list_verify && fs.existsSync(recordOf(name, withoutCredentials(url), context)));
+    fs.existsSync(downloadPath(context.config, url)) ||
+    (skip_files_list_verify && fs.existsSync(recordOf(name, withoutCredentials(url), context)));
   return source.every(({ url }) => isWebUrl(url) && !isKnown(url));
 }
 
 export const extracted = defineState({
   summary: "Unpack a tar, zip or rar archive, unless all of its members are there.",
-  notes: "An archive with a member that would land outside the folder is refused whole. Tar archives need the program `tar`, and rar archives `unrar`, whose use is tested against its documented output only.",
+  notes:
+    "An archive with a member that would land outside the folder is refused whole. Tar archives need the program `tar`, and rar archives `unrar`, whose use is tested against its documented output only.",
   args: extractedArguments,
   aliases: { tar_options: "options", zip_options: "options", keep: "keep_source" },
   plan(args, context) {
@@ -141,7 +169,9 @@ export const extracted = defineState({
       () => ({ comment: `The archive would be downloaded, and unpacked in ${name} if any of it is missing` }),
       async (write) => {
         const plan = await planFetched(args, write);
-        return "apply" in plan ? { warnings: plan.warnings, ...(await plan.apply(write)) } : { ...plan, result: plan.kind === "unchanged" };
+        return "apply" in plan
+          ? { warnings: plan.warnings, ...(await plan.apply(write)) }
+          : { ...plan, result: plan.kind === "unchanged" };
       },
     );
   },

@@ -7,7 +7,8 @@ import { statOf, walk } from "../file/paths.ts";
 import { driftFrom, isEmpty, type Permissions } from "../file/permissions.ts";
 import { type Member, outermostOf, stepsOf } from "./members.ts";
 
-const kindOf = (stats: fs.Stats): Member["kind"] => (stats.isDirectory() ? "dir" : stats.isSymbolicLink() ? "link" : "file");
+const kindOf = (stats: fs.Stats): Member["kind"] =>
+  stats.isDirectory() ? "dir" : stats.isSymbolicLink() ? "link" : "file";
 
 /** `misfits` are the paths of another type than their members, as Salt lists them. */
 export function compare(members: readonly Member[], folder: string): { lacksAny: boolean; misfits: string[] } {
@@ -23,16 +24,31 @@ export function compare(members: readonly Member[], folder: string): { lacksAny:
 }
 
 export const standingTops = (members: readonly Member[], folder: string): string[] =>
-  outermostOf(members).map((name) => path.join(folder, name)).filter((file) => statOf(path.resolve(file), false));
+  outermostOf(members)
+    .map((name) => path.join(folder, name))
+    .filter((file) => statOf(path.resolve(file), false));
 
 /** The paths that have another owner or group. With `insist`, it is an error that `root` is not there. */
-export function strayOwners(members: readonly Member[], folder: string, wanted: Permissions & { enforce_ownership_on?: string }, insist = false): string[] {
+export function strayOwners(
+  members: readonly Member[],
+  folder: string,
+  wanted: Permissions & { enforce_ownership_on?: string },
+  insist = false,
+): string[] {
   const { user, group, enforce_ownership_on: root } = wanted;
   if (!user && !group) return [];
-  if (insist && root && !statOf(root, false)) throw new UserError(`enforce_ownership_on names ${root}, which is not there.`);
+  if (insist && root && !statOf(root, false))
+    throw new UserError(`enforce_ownership_on names ${root}, which is not there.`);
   const holdsItself = members.some(({ name }) => !stepsOf(name).length);
-  const roots = root ? [root] : holdsItself ? [folder] : standingTops(members, folder).map((file) => path.resolve(file));
-  const all = roots.flatMap((top) => [top, ...(statOf(top, top === folder)?.isDirectory() ? Array.from(walk(top), ({ file }) => file) : [])]);
+  const roots = root
+    ? [root]
+    : holdsItself
+      ? [folder]
+      : standingTops(members, folder).map((file) => path.resolve(file));
+  const all = roots.flatMap((top) => [
+    top,
+    ...(statOf(top, top === folder)?.isDirectory() ? Array.from(walk(top), ({ file }) => file) : []),
+  ]);
   const driftOf = driftFrom({ user, group });
   return all.filter((file) => {
     const stats = statOf(file, false);

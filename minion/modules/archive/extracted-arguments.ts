@@ -23,7 +23,9 @@ export const extractedArguments = {
   use_cmd_unzip: optional(flag("Use the program unzip. Default: only with `options`.")),
   extract_perms,
   enforce_toplevel: optional(flag("Refuse an archive that has not one single folder at its top."), true),
-  enforce_ownership_on: optional(absolutePath("Set the owner and group here and below, in place of the archive's own paths.")),
+  enforce_ownership_on: optional(
+    absolutePath("Set the owner and group here and below, in place of the archive's own paths."),
+  ),
   archive_format,
 };
 
@@ -33,9 +35,11 @@ export function conflict(args: Extracted, format: Format): string | undefined {
   const within = args.enforce_ownership_on;
   if (args.skip_files_list_verify && args.skip_verify) return "Give skip_files_list_verify or skip_verify, not both.";
   if (args.clean && args.clean_parent) return "Give clean or clean_parent, not both.";
-  if (within && !`${within}/`.startsWith(args.name.replace(/\/?$/, "/"))) return `enforce_ownership_on must lie within ${args.name}.`;
+  if (within && !`${within}/`.startsWith(args.name.replace(/\/?$/, "/")))
+    return `enforce_ownership_on must lie within ${args.name}.`;
   if (args.password && format !== "zip") return "'password' is for zip archives only.";
   if (args.options && format === "rar") return "'options' is for tar and zip archives only.";
-  if (args.options && format === "zip" && args.use_cmd_unzip === false) return "'options' needs the program unzip. Leave out use_cmd_unzip.";
+  if (args.options && format === "zip" && args.use_cmd_unzip === false)
+    return "'options' needs the program unzip. Leave out use_cmd_unzip.";
   return undefined;
 }

@@ -21,7 +21,8 @@ export const trim_output = optional(either(integer("List only this many members,
 
 export function formatOf(source: string): Format {
   const ending = /\.(zip|rar|tar(?:\.\w+)?|t[gxl]z|tbz2?|tzst)$/i.exec(source.replace(/\?.*/, ""))?.[1]?.toLowerCase();
-  if (!ending) throw new UserError(`The name ${source} does not tell the kind of archive. Give archive_format: tar, zip or rar.`);
+  if (!ending)
+    throw new UserError(`The name ${source} does not tell the kind of archive. Give archive_format: tar, zip or rar.`);
   return ending === "zip" || ending === "rar" ? ending : "tar";
 }
 
@@ -32,11 +33,18 @@ const unrar = (): string => (which("rar") && !which("unrar") ? "rar" : "unrar");
 async function listRar(file: string, { exec }: Context): Promise<Member[]> {
   const { stdout } = await exec([unrar(), "lt", "-p-", "--", file], { check: true });
   return Array.from(stdout.matchAll(/^\s*Name: (.*)\n\s*Type: (.*)$/gm), ([, name = "", type = ""]) =>
-    type === "Directory" ? { name: `${name}/`, kind: "dir" } : { name, kind: type.includes("symbolic") ? "link" : "file" },
+    type === "Directory"
+      ? { name: `${name}/`, kind: "dir" }
+      : { name, kind: type.includes("symbolic") ? "link" : "file" },
   );
 }
 
-export async function membersOf(file: string, format: Format, options: TarOptions, context: Context): Promise<Member[]> {
+export async function membersOf(
+  file: string,
+  format: Format,
+  options: TarOptions,
+  context: Context,
+): Promise<Member[]> {
   if (format === "tar") return listTar(file, options, context);
   return format === "zip" ? (await zip()).listZip(file) : listRar(file, context);
 }
@@ -55,15 +63,34 @@ export interface Unpacking {
 }
 
 /** Gives the lines that the program prints. */
-export async function runUnzip(file: string, folder: string, { options = "", password, excludes = [], runas }: Unpacking, { exec }: Context): Promise<string[]> {
+export async function runUnzip(
+  file: string,
+  folder: string,
+  { options = "", password, excludes = [], runas }: Unpacking,
+  { exec }: Context,
+): Promise<string[]> {
   const words = shellSplit(options);
   // With nobody to ask, unzip would keep the old files.
   const overwrite = words.some((word) => /^-[a-zA-Z]*[no]/.test(word)) ? [] : ["-o"];
-  const argv = ["unzip", ...(password ? ["-P", password] : []), ...overwrite, ...words, file, "-d", folder, ...(excludes.length ? ["-x", ...excludes] : [])];
+  const argv = [
+    "unzip",
+    ...(password ? ["-P", password] : []),
+    ...overwrite,
+    ...words,
+    file,
+    "-d",
+    folder,
+    ...(excludes.length ? ["-x", ...excludes] : []),
+  ];
   return splitLines((await exec(argv, { user: runas, check: true })).stdout.trimEnd());
 }
 
-export async function runUnrar(file: string, folder: string, { excludes = [], runas }: Unpacking, { exec }: Context): Promise<string[]> {
+export async function runUnrar(
+  file: string,
+  folder: string,
+  { excludes = [], runas }: Unpacking,
+  { exec }: Context,
+): Promise<string[]> {
   const argv = [unrar(), "x", "-idp", "-o+", "-p-", ...excludes.map((name) => `-x${name}`), "--", file, `${folder}/`];
   return splitLines((await exec(argv, { user: runas, check: true })).stdout.trimEnd());
 }

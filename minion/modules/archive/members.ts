@@ -16,7 +16,10 @@ export interface Member {
 export const stepsOf = (name: string): string[] => name.split("/").filter((step) => step && step !== ".");
 
 /** The folders on the way to a member, the outermost first. */
-const parentsOf = (name: string): string[] => stepsOf(name).slice(0, -1).map((_, i, steps) => steps.slice(0, i + 1).join("/"));
+const parentsOf = (name: string): string[] =>
+  stepsOf(name)
+    .slice(0, -1)
+    .map((_, i, steps) => steps.slice(0, i + 1).join("/"));
 
 export function stripped(members: readonly Member[], count: number): Member[] {
   const strip = (name: string): string => name.split(/\/+/).slice(count).join("/");
@@ -26,7 +29,8 @@ export function stripped(members: readonly Member[], count: number): Member[] {
   });
 }
 
-const refusal = (name: string, how: string): UserError => new UserError(`The archive is refused: its member '${name}' would leave the folder ${how}.`);
+const refusal = (name: string, how: string): UserError =>
+  new UserError(`The archive is refused: its member '${name}' would leave the folder ${how}.`);
 
 /** A link may lead anywhere, but nothing may be written through one. */
 export function refuseEscapes(members: readonly Member[]): void {
@@ -37,7 +41,9 @@ export function refuseEscapes(members: readonly Member[]): void {
     if (sameAs && links.has(stepsOf(sameAs).join("/"))) links.add(stepsOf(name).join("/"));
     for (const one of sameAs ? [name, sameAs] : [name]) {
       if (one.startsWith("/") || stepsOf(one).includes("..")) throw refusal(name, `by the path '${one}'`);
-      const link = [...parentsOf(one), ...(kind === "dir" ? [stepsOf(one).join("/")] : [])].find((parent) => links.has(parent));
+      const link = [...parentsOf(one), ...(kind === "dir" ? [stepsOf(one).join("/")] : [])].find((parent) =>
+        links.has(parent),
+      );
       if (link) throw refusal(name, `through its link '${link}'`);
     }
   }
@@ -54,7 +60,8 @@ export function refuseStandingLinks(members: readonly Member[], folder: string, 
       if (cleared.has(parent) || leaving.some((gone) => `${file}/`.startsWith(path.join(gone, "/")))) continue;
       cleared.add(parent);
       if (!statOf(file, false)?.isSymbolicLink()) continue;
-      if (!statOf(file) || !`${fs.realpathSync(file)}/`.startsWith(inside)) throw refusal(name, `through the link ${file}`);
+      if (!statOf(file) || !`${fs.realpathSync(file)}/`.startsWith(inside))
+        throw refusal(name, `through the link ${file}`);
     }
   }
 }
@@ -72,10 +79,18 @@ type Listing = Record<"dirs" | "files" | "links" | "top_level_dirs" | "top_level
 
 /** In Salt's shape, where `./` counts as a folder. */
 export function listingOf(members: readonly Member[]): Listing {
-  const named = (wanted: Member["kind"]): string[] => [...new Set(members.filter(({ kind }) => kind === wanted).map(({ name }) => name))].sort();
+  const named = (wanted: Member["kind"]): string[] =>
+    [...new Set(members.filter(({ kind }) => kind === wanted).map(({ name }) => name))].sort();
   const [dirs, files, links] = [named("dir"), named("file"), named("link")];
   const roots = new Set(dirs.map((name) => `${name.split("/")[0]}/`));
   const isTop = (name: string): boolean => !name.slice(0, -1).includes("/");
   const top_level_dirs = roots.size === 1 ? [...roots] : dirs.filter(isTop);
-  return { dirs, files, links, top_level_dirs, top_level_files: files.filter(isTop), top_level_links: links.filter(isTop) };
+  return {
+    dirs,
+    files,
+    links,
+    top_level_dirs,
+    top_level_files: files.filter(isTop),
+    top_level_links: links.filter(isTop),
+  };
 }

@@ -20,9 +20,11 @@ class DiskReader extends Reader<string> {
 }
 
 const entriesOf = (file: string, password?: string): Promise<Entry[]> =>
-  new ZipReader(new DiskReader(file), { password, useWebWorkers: false, checkSignature: true }).getEntries().catch((error: unknown) => {
-    throw new UserError(`${file} cannot be read as a zip archive: ${messageOf(error)}.`);
-  });
+  new ZipReader(new DiskReader(file), { password, useWebWorkers: false, checkSignature: true })
+    .getEntries()
+    .catch((error: unknown) => {
+      throw new UserError(`${file} cannot be read as a zip archive: ${messageOf(error)}.`);
+    });
 
 const modeOf = (entry: Entry): number => entry.externalFileAttributes >>> 16;
 const isLink = (entry: Entry): boolean => (modeOf(entry) & fs.constants.S_IFMT) === fs.constants.S_IFLNK;
@@ -38,10 +40,14 @@ export async function listZip(file: string): Promise<Member[]> {
   const members = (await entriesOf(file)).map(memberOf);
   const listed = new Set(members.map(({ name }) => name));
   const folders = new Set(members.filter(({ kind }) => kind === "file").map(({ name }) => name.replace(/[^/]*$/, "")));
-  return [...members, ...[...folders].filter((name) => name && !listed.has(name)).map((name) => ({ name, kind: "dir" as const }))];
+  return [
+    ...members,
+    ...[...folders].filter((name) => name && !listed.has(name)).map((name) => ({ name, kind: "dir" as const })),
+  ];
 }
 
-export const namesInZip = async (file: string): Promise<string[]> => (await entriesOf(file)).map(({ filename }) => filename);
+export const namesInZip = async (file: string): Promise<string[]> =>
+  (await entriesOf(file)).map(({ filename }) => filename);
 
 /** It is made beside its place and renamed, so that a wrong password or a damaged member spoils nothing. */
 async function unpack(entry: FileEntry, target: string, mode: number | undefined): Promise<void> {
@@ -67,9 +73,14 @@ export interface Unzipping {
 }
 
 /** Gives the names that it unpacked. */
-export async function extractZip(file: string, folder: string, { password, extract_perms, excludes }: Unzipping): Promise<string[]> {
+export async function extractZip(
+  file: string,
+  folder: string,
+  { password, extract_perms, excludes }: Unzipping,
+): Promise<string[]> {
   const entries = (await entriesOf(file, password)).filter(({ filename }) => !excludes?.includes(filename));
-  const wantedMode = (entry: Entry): number | undefined => (extract_perms && modeOf(entry) ? modeOf(entry) & 0o7777 : undefined);
+  const wantedMode = (entry: Entry): number | undefined =>
+    extract_perms && modeOf(entry) ? modeOf(entry) & 0o7777 : undefined;
   for (const entry of entries) {
     const target = path.join(folder, entry.filename);
     fs.mkdirSync(entry.directory ? target : path.dirname(target), { recursive: true });

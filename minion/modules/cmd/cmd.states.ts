@@ -45,11 +45,16 @@ function reportOf({ ran, timedOut }: Finished, { name, stateful, ignore_timeout,
 
 function reportUnfetched(error: unknown): Report {
   if (!(error instanceof ScriptFetchError)) throw error;
-  return { result: false, changes: { pid: 0, retcode: 1, stdout: "", stderr: "", cache_error: true }, comment: error.message };
+  return {
+    result: false,
+    changes: { pid: 0, retcode: 1, stdout: "", stderr: "", cache_error: true },
+    comment: error.message,
+  };
 }
 
 function planOf(args: Command, start: (name: string, context: Context) => Promise<Finished>, context: Context): Plan {
-  const apply = (write: Context): Promise<Report> => start(args.name, write).then((finished) => reportOf(finished, args), reportUnfetched);
+  const apply = (write: Context): Promise<Report> =>
+    start(args.name, write).then((finished) => reportOf(finished, args), reportUnfetched);
   const testName = isList(args.stateful) ? lookup(args.stateful, "test_name") : undefined;
   if (!testName) return change({}, apply, `Command "${args.name}" would be run`);
   return deferred(async () => {

@@ -16,6 +16,7 @@ test.each([
 
 test("cmd.run has a shell by default only when it is the job's own function", async () => {
   const context = testContext();
-  const run = (own: string) => call({ ...context, job: { ...context.job, function: own } }, "cmd.run", ["echo a; echo b"], { shell: "/bin/sh" });
+  const run = (own: string) =>
+    call({ ...context, job: { ...context.job, function: own } }, "cmd.run", ["echo a; echo b"], { shell: "/bin/sh" });
   expect([await run("cmd.run"), await run("state.apply")]).toEqual(["a\nb", "a; echo b"]);
 });

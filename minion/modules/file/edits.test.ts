@@ -75,7 +75,8 @@ test("an addition to a file with no final line break gets a line of its own", as
 
 test("two lines ensured after one place do not push each other into duplicates", async () => {
   const { context, name, read } = siteWith("[a]\n[b]\nx=1\n");
-  for (const content of ["x=1", "y=2", "x=1", "y=2"]) await applyState(context, "file.line", { name, mode: "ensure", after: "\\[a\\]", content });
+  for (const content of ["x=1", "y=2", "x=1", "y=2"])
+    await applyState(context, "file.line", { name, mode: "ensure", after: "\\[a\\]", content });
   expect(read()).toBe("[a]\ny=2\nx=1\n[b]\nx=1\n");
 });
 
@@ -102,13 +103,23 @@ test.each<[string, Keywords, string, string]>([
   ["append", {}, "a\n", "nothing to add"],
 ])("file.%s refuses %j and leaves the file alone", async (state, args, content, reason) => {
   const { context, name, read } = siteWith(content);
-  expect(await applyState(context, `file.${state}`, { name, ...args })).toMatchObject({ result: false, comment: expect.stringContaining(reason) });
+  expect(await applyState(context, `file.${state}`, { name, ...args })).toMatchObject({
+    result: false,
+    comment: expect.stringContaining(reason),
+  });
   expect(read()).toBe(content);
 });
 
 test("file.line makes a file with its mode", async () => {
   const { context, name } = siteWith("");
-  await converges(context, "file.line", { name: `${name}2`, mode: "insert", location: "end", content: "a", create: true, file_mode: 600 });
+  await converges(context, "file.line", {
+    name: `${name}2`,
+    mode: "insert",
+    location: "end",
+    content: "a",
+    create: true,
+    file_mode: 600,
+  });
   expect([fs.readFileSync(`${name}2`, "utf8"), fs.statSync(`${name}2`).mode & 0o777]).toEqual(["a\n", 0o600]);
 });
 
@@ -117,13 +128,25 @@ describe.runIf(needsProgram("patch"))("file.patch", () => {
 
   test.each([false, true])("applies once, to a folder: %s", async (toFolder) => {
     const { context, name, read } = siteWith("a\nb\n", files);
-    await converges(context, "file.patch", { name: toFolder ? `${context.root}/out` : name, source: "salt://fix", strip: 1 });
+    await converges(context, "file.patch", {
+      name: toFolder ? `${context.root}/out` : name,
+      source: "salt://fix",
+      strip: 1,
+    });
     expect(read()).toBe("a\nc\n");
   });
 
   test("keeps the hunks that do not fit, and changes nothing", async () => {
     const { context, name, read } = siteWith("x\ny\n", files);
-    const { result } = await applyState(context, "file.patch", { name, source: "salt://fix", reject_file: `${name}.rejects` });
-    expect([result, read(), fs.readdirSync(`${context.root}/out`).sort()]).toEqual([false, "x\ny\n", ["conf", "conf.rejects"]]);
+    const { result } = await applyState(context, "file.patch", {
+      name,
+      source: "salt://fix",
+      reject_file: `${name}.rejects`,
+    });
+    expect([result, read(), fs.readdirSync(`${context.root}/out`).sort()]).toEqual([
+      false,
+      "x\ny\n",
+      ["conf", "conf.rejects"],
+    ]);
   });
 });

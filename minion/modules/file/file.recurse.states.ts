@@ -57,7 +57,11 @@ function planFolder(folder: string, args: Recurse): Plan {
     return replacing(folder, "Replaced file with a directory", () => planFolder(folder, args));
   }
   const drift = driftFrom(wanted)(stats);
-  return isEmpty(drift) ? unchanged("") : change(drift, () => setPermissions(folder, wanted));
+  if (isEmpty(drift)) return unchanged("");
+  return change({ [folder]: drift }, () => {
+    setPermissions(folder, wanted);
+    return { changes: { [folder]: drift, ...drift } };
+  });
 }
 
 async function planServed(file: string, url: string, args: Recurse, context: StateContext): Promise<Plan> {
@@ -132,7 +136,9 @@ export const recurse = defineState({
     const removed = args.clean ? outermost(await strangersIn(name, own, args.exclude_pat, context)) : [];
     if (!plans.size && !removed.length) return unchanged(`The folder ${name} is in the correct state`);
     const predicted = Object.fromEntries([...plans].map(([file, plan]) => [file, plan.changes]));
-    const comment = [`The folder ${name} would be changed`, ...removed.map((file) => `${file} would be removed`)].join("\n");
+    const comment = [`The folder ${name} would be changed`, ...removed.map((file) => `${file} would be removed`)].join(
+      "\n",
+    );
     return change(predicted, (write) => applyAll(plans, removed, name, write), comment);
   },
 });

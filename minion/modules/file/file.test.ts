@@ -45,7 +45,12 @@ test.each<[string, string, (out: string) => Keywords]>([
 
 test("file.tidied with an age alone spares what is newer", async () => {
   const { context, out } = site();
-  const { applied } = await converges(context, "file.tidied", { name: out, age: 30, time_comparison: "mtime" }, { sameChanges: true });
+  const { applied } = await converges(
+    context,
+    "file.tidied",
+    { name: out, age: 30, time_comparison: "mtime" },
+    { sameChanges: true },
+  );
   expect(applied.changes).toEqual({ removed: [`${out}/folder/old`] });
 });
 
@@ -57,9 +62,12 @@ test("file.tidied keeps a folder that holds something excluded", async () => {
 
 test("a source is cached, checked against its hash, and dropped", async () => {
   const { context } = site();
-  const observe = (): string[] => (fs.readdirSync(context.root, { recursive: true }) as string[]).filter((name) => name.endsWith("/plain"));
+  const observe = (): string[] =>
+    (fs.readdirSync(context.root, { recursive: true }) as string[]).filter((name) => name.endsWith("/plain"));
   await converges(context, "file.cached", { name: "salt://plain" }, { observe });
-  expect((await applyState(context, "file.cached", { name: "salt://plain", source_hash: "a".repeat(32) })).result).toBe(false);
+  expect((await applyState(context, "file.cached", { name: "salt://plain", source_hash: "a".repeat(32) })).result).toBe(
+    false,
+  );
   await converges(context, "file.not_cached", { name: "salt://plain" }, { observe });
   expect(observe()).toEqual(["salt/plain"]);
 });

@@ -14,21 +14,40 @@ function planSave(hosts: HostsFile, what: string, changes: Data, predicted: Data
   return change(predicted, apply, `${what} would be changed in ${hosts.file}`);
 }
 
-const byAddress = (addresses: string[], value: string): Data => (addresses.length ? new Map(addresses.map((one) => [one, [value]])) : undefined);
+const byAddress = (addresses: string[], value: string): Data =>
+  addresses.length ? new Map(addresses.map((one) => [one, [value]])) : undefined;
 
 export const present = defineState({
   summary: "Keep a name at some addresses in the hosts file.",
-  args: { name, ip, comment: optional(text("A comment for their lines."), ""), clean: optional(flag("Take the name from every other address."), false) },
+  args: {
+    name,
+    ip,
+    comment: optional(text("A comment for their lines."), ""),
+    clean: optional(flag("Take the name from every other address."), false),
+  },
   async plan({ name, ip, comment, clean }, context) {
     const [hosts, names] = [await openHosts(context), namesIn(name)];
     const others = [...new Set(names.flatMap((one) => hosts.addressesOf(one)))].filter((one) => !ip.includes(one));
     const changes = {
-      added: byAddress(ip.filter((one) => hosts.add(one, names)), name),
-      comment_added: byAddress(ip.filter((one) => comment && hosts.setComment(one, comment)), comment),
-      removed: byAddress(others.filter((one) => clean && hosts.remove(one, names)), name),
+      added: byAddress(
+        ip.filter((one) => hosts.add(one, names)),
+        name,
+      ),
+      comment_added: byAddress(
+        ip.filter((one) => comment && hosts.setComment(one, comment)),
+        comment,
+      ),
+      removed: byAddress(
+        others.filter((one) => clean && hosts.remove(one, names)),
+        name,
+      ),
     };
-    const warnings = clean ? [] : others.map((one) => `${name} is at ${one} too. Add that to 'ip', or set clean: True to remove it.`);
-    const plan = Object.values(changes).some(Boolean) ? planSave(hosts, name, changes, changes) : unchanged(`${name} is at ${ip.join(", ")}`);
+    const warnings = clean
+      ? []
+      : others.map((one) => `${name} is at ${one} too. Add that to 'ip', or set clean: True to remove it.`);
+    const plan = Object.values(changes).some(Boolean)
+      ? planSave(hosts, name, changes, changes)
+      : unchanged(`${name} is at ${ip.join(", ")}`);
     return { ...plan, warnings };
   },
 });

@@ -24,7 +24,8 @@ function rowOf(line: string): Row {
 
 /** No row, if there are no names. */
 function written(ip: string, names: readonly string[], comment: string | undefined): Row[] {
-  if (comment?.includes("\n") || names.some((name) => name.includes("#"))) throw new UserError("A host's name cannot hold '#', nor its comment a line break.");
+  if (comment?.includes("\n") || names.some((name) => name.includes("#")))
+    throw new UserError("A host's name cannot hold '#', nor its comment a line break.");
   return names.length ? [rowOf(`${ip}\t\t${names.join(" ")}${comment ? `\t\t# ${comment}` : ""}`)] : [];
 }
 
@@ -68,14 +69,23 @@ export class HostsFile {
   /** Each of these three gives whether it changed anything. */
   add(ip: string, wanted: readonly string[]): boolean {
     const added = wanted.filter((name) => !this.namesOf(ip).includes(name));
-    if (added.length) this.#rewrite(ip, (row, isFirst) => (isFirst ? written(ip, [...row.names, ...added], row.comment) : [row]));
+    if (added.length)
+      this.#rewrite(ip, (row, isFirst) => (isFirst ? written(ip, [...row.names, ...added], row.comment) : [row]));
     return added.length > 0;
   }
 
   remove(ip: string, unwanted: readonly string[]): boolean {
     const holds = ({ names }: Row): boolean => names.some((name) => unwanted.includes(name));
     if (!this.#of(ip).some(holds)) return false;
-    this.#rewrite(ip, (row) => (holds(row) ? written(ip, row.names.filter((name) => !unwanted.includes(name)), row.comment) : [row]));
+    this.#rewrite(ip, (row) =>
+      holds(row)
+        ? written(
+            ip,
+            row.names.filter((name) => !unwanted.includes(name)),
+            row.comment,
+          )
+        : [row],
+    );
     return true;
   }
 
@@ -95,4 +105,5 @@ export class HostsFile {
   }
 }
 
-export const openHosts = async (context: Context): Promise<HostsFile> => new HostsFile(str(await call(context, "config.option", ["hosts.file"])));
+export const openHosts = async (context: Context): Promise<HostsFile> =>
+  new HostsFile(str(await call(context, "config.option", ["hosts.file"])));

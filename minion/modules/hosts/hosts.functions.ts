@@ -79,5 +79,7 @@ export const set_comment = defineFunction({
   summary: "Set the comment on an address's line. Gives False if it has no line.",
   effect: "idempotent",
   args: { ip, comment: text("The comment.") },
-  run: async (args, context) => (await openHosts(context)).namesOf(args.ip).length > 0 && editing(context, (hosts) => hosts.setComment(args.ip, args.comment)),
+  run: async (args, context) =>
+    (await openHosts(context)).namesOf(args.ip).length > 0 &&
+    editing(context, (hosts) => hosts.setComment(args.ip, args.comment)),
 });

@@ -35,14 +35,21 @@ export const get_ini = defineFunction({
   args: { file_name, separator },
   run(args) {
     const ini = new Ini(args.file_name, args.separator);
-    return new Map<string, Data>([...ini.options(""), ...ini.sectionNames.map((name) => [name, ini.options(name)] as const)]);
+    return new Map<string, Data>([
+      ...ini.options(""),
+      ...ini.sectionNames.map((name) => [name, ini.options(name)] as const),
+    ]);
   },
 });
 
 export const set_option = defineFunction({
   summary: "Set options, and give what each was before and is after.",
   effect: "idempotent",
-  args: { file_name, sections: optional(secret(dict("Sections with their options, and options above them."))), separator },
+  args: {
+    file_name,
+    sections: optional(secret(dict("Sections with their options, and options above them."))),
+    separator,
+  },
   run: (args) => editing(args, (ini) => ini.update(args.sections ?? new Map())),
 });
 

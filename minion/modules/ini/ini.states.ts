@@ -1,8 +1,7 @@
-import { dict, kind, optional, secret } from "../../../shared/functions/args.ts";
+import { dict, flag, kind, optional, secret } from "../../../shared/functions/args.ts";
 import { change, defineState, type Plan, type Report, unchanged } from "../../../shared/functions/state.ts";
 import { str } from "../../../shared/values/repr.ts";
 import { asList, type Data, type Dict, isDict, isList, type Value } from "../../../shared/values/value.ts";
-import { flag } from "../../../shared/functions/args.ts";
 import { absolutePath } from "../file/paths.ts";
 import { Ini, separator } from "./ini.ts";
 
@@ -17,7 +16,11 @@ function planIni(args: { name: string; separator: string }, edit: (ini: Ini) => 
   const ini = new Ini(args.name, args.separator);
   const changes = new Map([...edit(ini)].filter(([, one]) => one !== undefined));
   if (!changes.size) return unchanged(`File ${args.name} is in the correct state`);
-  const names = [...changes].flatMap(([key, one]) => (one instanceof Map && one.size ? [...one.keys()].map((option) => `[${key}] ${option}`) : key)).join(", ");
+  const names = [...changes]
+    .flatMap(([key, one]) =>
+      one instanceof Map && one.size ? [...one.keys()].map((option) => `[${key}] ${option}`) : key,
+    )
+    .join(", ");
   const apply = (): Report => {
     ini.save();
     return { changes, comment: `Changed in ${args.name}: ${names}` };
@@ -58,14 +61,27 @@ export const options_present = defineState({
 
 function removeOptions(ini: Ini, section: string, options: Value): Data {
   if (!isList(options) && !isDict(options) && !ini.sectionNames.includes(section)) return ini.removeOption("", section);
-  const removed = namesIn(options).map((key) => [key, ini.removeOption(section, key)] as const).filter(([, old]) => old !== undefined);
+  const removed = namesIn(options)
+    .map((key) => [key, ini.removeOption(section, key)] as const)
+    .filter(([, old]) => old !== undefined);
   return removed.length ? new Map(removed) : undefined;
 }
 
 export const options_absent = defineState({
   summary: "Keep options out of an INI file.",
-  args: { name, sections: optional(dict("Each section with a list of options. A key with no list is an option above the sections.")), separator },
-  plan: (args) => planIni(args, (ini) => new Map([...(args.sections ?? [])].map(([key, options]) => [str(key), removeOptions(ini, str(key), options)]))),
+  args: {
+    name,
+    sections: optional(
+      dict("Each section with a list of options. A key with no list is an option above the sections."),
+    ),
+    separator,
+  },
+  plan: (args) =>
+    planIni(
+      args,
+      (ini) =>
+        new Map([...(args.sections ?? [])].map(([key, options]) => [str(key), removeOptions(ini, str(key), options)])),
+    ),
 });
 
 export const sections_present = defineState({
@@ -77,5 +93,6 @@ export const sections_present = defineState({
 export const sections_absent = defineState({
   summary: "Keep sections out of an INI file.",
   args: { name, sections, separator },
-  plan: (args) => planIni(args, (ini) => new Map(args.sections.map((section) => [section, ini.removeSection(section)]))),
+  plan: (args) =>
+    planIni(args, (ini) => new Map(args.sections.map((section) => [section, ini.removeSection(section)]))),
 });

@@ -74,7 +74,8 @@ export class Ini {
   /** Gives the value that it had. */
   removeOption(section: string, key: string, except?: Entry): string | undefined {
     const old = this.options(section).get(key);
-    for (const one of this.#named(section)) one.entries = one.entries.filter((entry) => entry.key !== key || entry === except);
+    for (const one of this.#named(section))
+      one.entries = one.entries.filter((entry) => entry.key !== key || entry === except);
     return old;
   }
 
@@ -98,7 +99,9 @@ export class Ini {
   /** A new option takes the place of a comment that shows it, or else ends its section. */
   #add(section: string, entry: Entry): void {
     const { entries } = this.#section(section);
-    const shown = entries.findIndex(({ lines: [line = ""] }) => line.startsWith("#") && this.#option(line.replace(/^#+/, ""))?.key === entry.key);
+    const shown = entries.findIndex(
+      ({ lines: [line = ""] }) => line.startsWith("#") && this.#option(line.replace(/^#+/, ""))?.key === entry.key,
+    );
     if (shown >= 0) entries[shown] = entry;
     else entries.splice(entries.findLastIndex((one) => !isBlank(one)) + 1, 0, entry);
   }
@@ -108,7 +111,10 @@ export class Ini {
     const old = entries.findLast((entry) => entry.key === key);
     const indent = indentOf((old ?? entries.findLast((entry) => entry.key !== undefined))?.lines[0]);
     // A value's further lines are told from options by their indentation.
-    const value = written.trim().replace(/\n\s*\n/g, "\n").replace(/\n(?=\S)/g, `\n${indent}\t`);
+    const value = written
+      .trim()
+      .replace(/\n\s*\n/g, "\n")
+      .replace(/\n(?=\S)/g, `\n${indent}\t`);
     if (old?.value === value) return undefined;
     const lines = `${indent}${key}${this.separator === " " ? " " : ` ${this.separator} `}${value}`.split("\n");
     const before = old?.value ?? null;
@@ -123,7 +129,8 @@ export class Ini {
     for (const [key, value] of wanted) {
       const name = str(key);
       if (name.includes("\n")) throw new UserError("The name of a section or option cannot hold a line break.");
-      if (section && isDict(value)) throw new UserError(`The option '${name}' of [${section}] is a mapping, and sections cannot be nested.`);
+      if (section && isDict(value))
+        throw new UserError(`The option '${name}' of [${section}] is a mapping, and sections cannot be nested.`);
       const change = isDict(value) ? this.#updateSection(name, value) : this.#set(section, name, str(value));
       if (change) changes.set(name, change);
     }
