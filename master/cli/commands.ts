@@ -1,5 +1,6 @@
 import type { Program } from "../../shared/cli/command.ts";
 import { optionGroups } from "../groups.ts";
+import { checkCommands } from "./check.command.ts";
 import { cpCommand } from "./cp.command.ts";
 import { demoCommand } from "./demo.command.ts";
 import { execCommand } from "./exec.command.ts";
@@ -18,6 +19,7 @@ export const program: Program = {
     execCommand,
     runCommand,
     ...runsCommands,
+    ...checkCommands,
     cpCommand,
     demoCommand,
   ],

@@ -56,7 +56,7 @@ function fileWriter(file: string, append: boolean): (text: string) => void {
   }
 }
 
-function stdoutWriter(): (text: string) => void {
+export function stdoutWriter(): (text: string) => void {
   // A reader such as `head` may leave early. The work goes on, and its exit status still counts.
   process.stdout.on("error", (error) => {
     if (codeOf(error) !== "EPIPE") throw error;

@@ -1,4 +1,5 @@
 // A tree of pillar files: its top files, the files that they give a minion, and those files' includes.
+import type { Config } from "../config/config.ts";
 import { UserError } from "../errors.ts";
 import type { FileClient } from "../files/client.ts";
 import { renderSls } from "../render/pipeline.ts";
@@ -124,9 +125,11 @@ export interface Tree {
   readonly only?: string;
 }
 
+export const topPath = ({ written }: Config): string =>
+  str(written.get("state_top") ?? "top.sls").replace(/^(salt:\/\/|\/)/, "");
+
 export async function readTop(compilation: Compilation, { files, tops }: Tree): Promise<Top> {
-  const written = compilation.context.config.written.get("state_top") ?? "top.sls";
-  const path = str(written).replace(/^(salt:\/\/|\/)/, "");
+  const path = topPath(compilation.context.config);
   const all: Top[] = [];
   for (const saltenv of tops) {
     const environment = new Environment(compilation, files, saltenv);

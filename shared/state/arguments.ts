@@ -28,7 +28,7 @@ export const readUmask = (low: Low): number | undefined =>
   low.get("umask") == null ? undefined : Number(`0o${str(low.get("umask") ?? "").replace(/^0o/, "")}`);
 
 /** Copies, because the states of one `names` share their values. */
-function ownArguments(low: Low, definition: StateDefinition): Dict {
+export function ownArguments(low: Low, definition: StateDefinition): Dict {
   const own: Dict = new Map();
   for (const [key, value] of low) {
     const name = str(key);
@@ -73,7 +73,7 @@ export function bindArguments(
 }
 
 /** A definition that takes any keyword would swallow a misspelt requisite. */
-function strayRequisites({ low }: Node, bound: Bound<ArgTable>, { args }: StateDefinition): string[] {
+export function strayRequisites({ low }: Node, bound: Bound<ArgTable>, { args }: StateDefinition): string[] {
   const extra = Object.keys(args).find((name) => args[name]?.role === "keywords");
   const keys = extra === undefined ? [] : [...(bound[extra] as Dict).keys()].map(str);
   return keys.flatMap((key) => {
@@ -83,20 +83,27 @@ function strayRequisites({ low }: Node, bound: Bound<ArgTable>, { args }: StateD
   });
 }
 
-/** A state's binding, or the reasons why it cannot run whatever its guards say. */
-export async function prepare(node: Node, { states }: Context): Promise<Binding | string[]> {
-  const { low, state, module } = node;
+/** What is wrong with a state whatever its definition is, if anything. */
+export function describeMalformed({ low, state, module }: Node): string | undefined {
   const name = low.get("name") ?? null;
   if (low.get("fun") === NO_FUNCTION) {
     const advice = ENGINE_ARGUMENTS.has(module)
       ? `List '- ${module}:' among a state's arguments.`
       : `Write '${module}.FUNCTION:'.`;
-    return [about(low, undefined, `'${module}' under the ID '${state.id}' names no function. ${advice}`)];
+    return about(low, undefined, `'${module}' under the ID '${state.id}' names no function. ${advice}`);
   }
   if (name !== null && typeof name !== "string") {
-    return [about(low, "names", `The name ${repr(name)} is read as ${typeName(name)}, not as text. Put it in quotes.`)];
+    return about(low, "names", `The name ${repr(name)} is read as ${typeName(name)}, not as text. Put it in quotes.`);
   }
-  if (Number.isNaN(readUmask(low))) return [about(low, "umask", "'umask' must be an octal number, such as '022'.")];
+  if (Number.isNaN(readUmask(low))) return about(low, "umask", "'umask' must be an octal number, such as '022'.");
+  return undefined;
+}
+
+/** A state's binding, or the reasons why it cannot run whatever its guards say. */
+export async function prepare(node: Node, { states }: Context): Promise<Binding | string[]> {
+  const { low, state } = node;
+  const malformed = describeMalformed(node);
+  if (malformed) return [malformed];
   const definition = states.peek(state.function) ?? (await states.get(state.function).catch(messageOf));
   if (typeof definition === "string") return [about(low, undefined, definition)];
   const binding = bindArguments(node, definition, ownArguments(low, definition));

@@ -20,7 +20,7 @@ const ARGS = {
 const { mods, saltenv, test, queue, pillar, pillarenv, pillar_enc, lock } = ARGS;
 
 /** Text is a list with commas, as in `state.sls`. */
-const exclusions = (exclude: Value | undefined): Value[] =>
+export const exclusions = (exclude: Value | undefined): Value[] =>
   typeof exclude === "string" ? exclude.split(",").map((name) => name.trim()) : asList(exclude);
 
 export const orchestrate = defineFunction({
@@ -65,6 +65,11 @@ async function runHigh(
   return withStatus(new Map([[context.config.id, results]]), Number(failed));
 }
 
+export function singleHigh({ fun, name, kwargs }: { fun: string; name: string; kwargs: Dict }): Dict {
+  const written = [...kwargs].map((pair) => new Map([pair]));
+  return toDict(new Map([[name, new Map([[fun, written]])]]));
+}
+
 export const orchestrateSingle = defineFunction({
   summary: "Run one state as an orchestration.",
   args: {
@@ -77,10 +82,7 @@ export const orchestrateSingle = defineFunction({
     kwargs: keywords("Its other arguments."),
   },
   output: "highstate",
-  run(args, context) {
-    const written = [...args.kwargs].map((pair) => new Map([pair]));
-    return runHigh(context, args, toDict(new Map([[args.name, new Map([[args.fun, written]])]])));
-  },
+  run: (args, context) => runHigh(context, args, singleHigh(args)),
 });
 
 export const orchestrateHigh = defineFunction({

@@ -1,12 +1,11 @@
-import { ArgumentError, UserError } from "../errors.ts";
+import { UserError } from "../errors.ts";
 import { anyValue, dict, keywords, optional, text } from "../functions/args.ts";
 import type { Outcome } from "../functions/call.ts";
 import type { Call } from "../functions/fleet.ts";
 import { journalOf, LostError } from "../functions/journal.ts";
 import { type ApplyContext, change, defineState, type Plan, type Report } from "../functions/state.ts";
-import { str } from "../values/repr.ts";
-import { asList, type Dict, isDict, truthy, type Value } from "../values/value.ts";
-import { callOf } from "./calls.ts";
+import { type Dict, isDict, truthy, type Value } from "../values/value.ts";
+import { callOf, readRunners } from "./calls.ts";
 import { brief, failedStates } from "./causes.ts";
 import { callMaster, outcomeFailed } from "./on-master.ts";
 
@@ -63,23 +62,6 @@ export const wheel = defineState({
   idempotent: true,
   plan: ({ name, kwargs }) => planCall("wheel", callOf(name, [], kwargs)),
 });
-
-function readRunner(id: string, written: Value): Call {
-  const parts = asList(written);
-  const fields: Dict = new Map(parts.flatMap((part) => (isDict(part) ? [...part] : [])));
-  const kwarg = fields.get("kwarg") ?? new Map();
-  const known = [...fields.keys()].every((key) => ["name", "arg", "kwarg"].includes(str(key)));
-  if (!parts.every(isDict) || !isDict(kwarg) || !known) {
-    throw new ArgumentError(`The runner '${id}' takes 'name', 'arg' (a list) and 'kwarg' (a mapping), and no more.`);
-  }
-  return callOf(str(fields.get("name") ?? id), fields.get("arg"), kwarg);
-}
-
-function readRunners(runners: Value): [string, Call][] {
-  if (typeof runners === "string") return [[runners, readRunner(runners, null)]];
-  if (!isDict(runners)) throw new ArgumentError("'runners' must be a runner's name, or a mapping of runners.");
-  return [...runners].map(([id, written]) => [str(id), readRunner(str(id), written)]);
-}
 
 /** The changes in a tree of results, in the same tree, without the branches that have none. */
 function changesIn(tree: Value): Value {

@@ -5,7 +5,7 @@ import type { Reply } from "../functions/fleet.ts";
 import { journalOf } from "../functions/journal.ts";
 import { change, deferred, defineState, failed, type Report, type StateContext } from "../functions/state.ts";
 import { truthy } from "../values/value.ts";
-import { callOf } from "./calls.ts";
+import { minionCall } from "./calls.ts";
 import { brief, causeOf, hasChanges, stateRunCause } from "./causes.ts";
 import { describeTarget, listed, MINION_ARGS, returnsOf, runOnMinions, targetOf } from "./on-minions.ts";
 import { stateCall, WHAT_TO_APPLY } from "./state-call.ts";
@@ -106,7 +106,7 @@ const runFunction = defineState({
     const { name, arg, kwarg, fail_function } = args;
     if (fail_function) await functions.get(fail_function);
     const warnings = typeof arg === "string" ? ["'arg' should be a list. Its text was split at blanks."] : undefined;
-    const request = callOf(name, typeof arg === "string" ? arg.split(/\s+/).filter(Boolean) : arg, kwarg);
+    const request = minionCall(name, arg, kwarg);
     const apply = async (context: StateContext): Promise<Report> => {
       const judge = (reply: Reply) => functionCause(context, reply, fail_function);
       const { verdicts, succeeded, troubles, jid } = await runOnMinions(context, args, request, judge);

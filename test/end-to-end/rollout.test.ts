@@ -72,6 +72,15 @@ describe.runIf(needsProgram("haproxy"))("a rollout", () => {
     expect(shop.pids()).toEqual(pids);
   });
 
+  test("is planned node by node, but for one that an operator disabled", async () => {
+    const pids = shop.pids();
+    await fleet.ok("salt lb haproxy.disable_server web1 shop");
+    const { stdout, status } = await fleet.sh(command("2").replace("orch trial --out=json", "plan trial"));
+    await fleet.ok("salt lb haproxy.enable_server web1 shop && salt lb haproxy.wait_state shop web1");
+    expect(stdout).toMatch(/web0:.*-1\.0\s+\+2\n.*web2:.*web1: Disabled in the balancer.*act on 2 minions/s);
+    expect([status, shop.pids(), shop.releases()]).toEqual([0, pids, ["1.0", "1.0", "1.0"]]);
+  });
+
   test("names a slip in its arguments before it touches anything", async () => {
     expect((await roll("2", { rollback: { slss: "app" } })).comment).toContain("rollback: there is no argument 'slss'");
     expect((await roll("2", { balancer: { tgt: "lb", backend: "shopp" } })).comment).toContain("Did you mean 'shop'?");

@@ -8,13 +8,11 @@ import {
   type Report,
   type StateContext,
 } from "../../../shared/functions/state.ts";
+import { functionOf, listedCall } from "../../../shared/state/module-calls.ts";
 import { str } from "../../../shared/values/repr.ts";
-import { asList, type Dict, isDict, type Value } from "../../../shared/values/value.ts";
+import { type Dict, isDict, type Value } from "../../../shared/values/value.ts";
 import { callAsStep } from "./journalled.ts";
 import { causeIn, hasBadStatus, isSuccess } from "./verdict.ts";
-
-/** One function can be listed twice, as `name:first` and `name:second`. */
-const functionOf = (key: string): string => key.split(":")[0] ?? "";
 
 const describe = (value: Value): string => str(isDict(value) ? (value.get("comment") ?? "Success") : value);
 
@@ -22,10 +20,9 @@ async function callAll(calls: ReadonlyMap<string, Value>, context: ApplyContext)
   const changes: Dict = new Map();
   const [failures, successes]: [string[], string[]] = [[], []];
   for (const [key, written] of calls) {
-    const args = asList(written).filter((item) => !isDict(item));
-    const kwargs: Dict = new Map(asList(written).flatMap((item) => (isDict(item) ? [...item] : [])));
+    const { function: name, args, kwargs } = listedCall(key, written);
     try {
-      const value = await callAsStep(context, functionOf(key), args, kwargs);
+      const value = await callAsStep(context, name, args, kwargs);
       // Salt overlooks `result: False` in this style. A step of an orchestration must not.
       if (context.journal ? !isSuccess(value) : hasBadStatus(value))
         failures.push(`'${key}' failed: ${causeIn(value)}`);

@@ -1,7 +1,7 @@
 // States that call execution functions, written in either of Salt's styles.
 import { keywords, text, unsupported } from "../../../shared/functions/args.ts";
 import { defineState, type Plan, type StateContext, unchanged } from "../../../shared/functions/state.ts";
-import { str } from "../../../shared/values/repr.ts";
+import { listsFunctions } from "../../../shared/state/module-calls.ts";
 import type { Dict } from "../../../shared/values/value.ts";
 import { planListed } from "./listed.ts";
 import { planNamed } from "./named.ts";
@@ -13,8 +13,7 @@ const args = {
 };
 
 function planCalls({ name, kwargs }: { name: string; kwargs: Dict }, context: StateContext): Promise<Plan> {
-  const listsFunctions = [...kwargs.keys()].some((key) => str(key).includes("."));
-  return listsFunctions ? planListed(kwargs, context) : planNamed(name, kwargs, context);
+  return listsFunctions(kwargs) ? planListed(kwargs, context) : planNamed(name, kwargs, context);
 }
 
 export const run = defineState({

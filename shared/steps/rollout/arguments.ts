@@ -102,6 +102,9 @@ export const ROLLOUT_ARGS = {
   timeout: optional(number("Seconds to wait for a minion that is away.")),
 };
 
+/** What each of the nested mappings takes. */
+export const NESTED_ARGS = { balancer: BALANCER, check: CHECK, rollback: WHAT_TO_APPLY, notify: NOTIFY };
+
 type Written = Bound<typeof ROLLOUT_ARGS>;
 
 export type BalancerSettings = Bound<typeof BALANCER>;
