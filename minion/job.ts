@@ -42,6 +42,11 @@ export class RunningJob implements Job {
     this.#later.push(work);
   }
 
+  /** Like `afterwards`, but ahead of what is queued, which may be a reboot. */
+  firstAfterwards(work: () => Promise<void>): void {
+    this.#later.unshift(work);
+  }
+
   /** Lets the current state finish, and starts no other. */
   stop(): void {
     this.#stopping ??= new AbortController();

@@ -1,4 +1,5 @@
 // `master serve`.
+
 import { setMaxListeners } from "node:events";
 import type { Config } from "../../shared/config/config.ts";
 import { codeOf, messageOf, UserError } from "../../shared/errors.ts";
@@ -9,6 +10,7 @@ import { runsOf } from "../runs/runs.ts";
 import { admission } from "./admission.ts";
 import { assemble, type Daemon } from "./assemble.ts";
 import { claimStore } from "./claim-store.ts";
+import { startEventReturn } from "./event-return.ts";
 import { masterOptions } from "./master.options.ts";
 import { minionMethods } from "./session.ts";
 
@@ -66,6 +68,7 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
       () => master.jobs.close(),
       () => clearInterval(sweeper),
     );
+    startEventReturn(master);
     const methods = minionMethods.bind(undefined, master);
     const gateway = await openGateway({
       host,

@@ -1,4 +1,5 @@
 // The jobs in flight: each is stored, then sent, and every minion of it ends with one verdict.
+
 import { messageOf, UserError } from "../../shared/errors.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import type { Reply } from "../../shared/functions/fleet.ts";
@@ -6,6 +7,7 @@ import type { FunctionDefinition } from "../../shared/functions/function.ts";
 import { maskCall } from "../../shared/functions/secrets.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
+import { checkReturners, returnersIn } from "../../shared/returners/request.ts";
 import type { Bus } from "../bus/bus.ts";
 import type { Link, Links } from "../gateway/links.ts";
 import type { Directory } from "../keys/directory.ts";
@@ -86,6 +88,7 @@ export class Dispatcher implements Jobs {
     if (stored) throw new UserError(`The result of job ${jid} could not be stored. See the master's log.`);
 
     const { call, target, user, timeoutSeconds, patient, extra } = request;
+    checkReturners(returnersIn(extra));
     const minions = request.minions ? [...new Set(request.minions)].sort() : await directory.resolve(target);
     const definition = await describe("function", call.function);
     const [shown, durable] = [maskCall(call, definition), definition?.effect !== "reads"];

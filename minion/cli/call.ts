@@ -1,8 +1,9 @@
 // `minion call`: one function, in this process.
+
 import path from "node:path";
 import { parseCallArguments, typeWord } from "../../shared/cli/arguments.ts";
 import { ExitError, type Flags, type Invocation, USAGE } from "../../shared/cli/command.ts";
-import { UnknownFunctionError } from "../../shared/errors.ts";
+import { messageOf, UnknownFunctionError } from "../../shared/errors.ts";
 import type { Keywords, Outcome } from "../../shared/functions/call.ts";
 import type { WritingContext } from "../../shared/functions/context.ts";
 import type { Call } from "../../shared/functions/fleet.ts";
@@ -12,6 +13,7 @@ import { coreGrains, withStaticGrains } from "../grains/load.ts";
 import { attempt } from "../grains/system.ts";
 import { RunningJob } from "../job.ts";
 import { perform } from "../perform.ts";
+import { returnsOf } from "../returns.ts";
 import { forgetRunning, noteRunning, STOP_SIGNAL, shownCall } from "../running.ts";
 import { callContext } from "./call-context.ts";
 import type { CALL_FLAGS } from "./commands.ts";
@@ -71,6 +73,17 @@ async function performListed(context: WritingContext, call: Call, metadata: Valu
   return perform(context, call).finally(() => forgetRunning(config, job.jid));
 }
 
+/** Returners may read their settings from the master's pillar, so they run while the link is open. */
+async function performAndReturn(context: WritingContext, call: Call, extra: Dict): Promise<Outcome> {
+  const giveReturn = await returnsOf(context, call, extra);
+  const outcome = await performListed(context, call, extra.get("metadata")).catch(async (error) => {
+    await giveReturn?.({ value: `ERROR: ${messageOf(error)}`, retcode: 1 });
+    throw error;
+  });
+  await giveReturn?.(outcome);
+  return outcome;
+}
+
 export async function runCall({ words, flags, load }: Invocation<typeof CALL_FLAGS>): Promise<number> {
   const call = callOf(words, flags);
   const { config, log } = await load(overridesOf(flags));
@@ -82,7 +95,8 @@ export async function runCall({ words, flags, load }: Invocation<typeof CALL_FLA
   const [context, hangUp] = await callContext({ config, log, job, grains }, flags.grains || flags.doc);
   endOnSignals(job);
   const metadata = flags.setMetadata === undefined ? undefined : typeWord(flags.setMetadata);
-  const { value, retcode, output } = await performListed(context, call, metadata).finally(hangUp);
+  const extra = toDict({ ret: flags.returners, metadata });
+  const { value, retcode, output } = await performAndReturn(context, call, extra).finally(hangUp);
   const whole = { jid: job.jid, id: config.id, fun: call.function, fun_args: words.slice(1), metadata };
   const shown = flags.metadata ? toDict({ ...whole, return: value, retcode, out: output }) : value;
   await printer.print(new Map([["local", shown]]), {

@@ -26,7 +26,7 @@ export const CALL_FLAGS = {
   timeout: valued("-t, --timeout <seconds>", "How long to wait for the master (default: 60)", number()),
   outputDiff: toggle("--output-diff", "Show only the states that changed or failed"),
   ...OUTPUT_FLAGS,
-  returners: refused("--return <returner>", "Returners run on the master: use `salt --return`."),
+  returners: valued("--return <names>", "Also send the result to these returners"),
   cachedir: refused("--cachedir <folder>", "Caches are kept below the option root_dir."),
   moduleDirs: refused("-m, --module-dirs <folder>", NO_CUSTOM_CODE),
   statesDir: refused("--states-dir <folder>", NO_CUSTOM_CODE),

@@ -1,4 +1,5 @@
 // Every job from the moment it arrives until the master has its result.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../shared/config/config.ts";
 import { messageOf, UserError } from "../../shared/errors.ts";
@@ -12,6 +13,7 @@ import { functions } from "../context.ts";
 import { attempt } from "../grains/system.ts";
 import { RunningJob } from "../job.ts";
 import { jobOptions, linkOptions } from "../minion.options.ts";
+import { hasReturners } from "../returns.ts";
 import {
   findRunning,
   forgetRunning,
@@ -24,7 +26,7 @@ import {
 import { cacheResult } from "./job-cache.ts";
 import { Ledger, loadResult, saveResult } from "./ledger.ts";
 import { remoteContext, type Uplink } from "./remote.ts";
-import { blackoutRefusal, lostResult, runJob } from "./run-job.ts";
+import { blackoutRefusal, lostResult, notStarted, runJob } from "./run-job.ts";
 
 export interface JobHost {
   readonly config: Config;
@@ -53,12 +55,6 @@ const ADOPTED_POLL_MS = 100;
 const KILL_AFTER_MS = 5000;
 const DRAIN_LIMIT_MS = 3000;
 const REMEMBERED_JOBS = 1000;
-
-const notStarted = (jid: string, error: unknown): ResultMessage => ({
-  jid,
-  value: `ERROR: The job was not started: ${messageOf(error)}`,
-  retcode: 1,
-});
 
 export class Jobs {
   readonly #ledger: Ledger;
@@ -139,7 +135,8 @@ export class Jobs {
       if (refusal) return void this.#deliver(entry, { jid, value: refusal, retcode: 1 });
       const definition = await functions.find(call.function);
       const onlyReads = !definition || definition.effect === "reads";
-      const isInline = !definition || (definition.inline && linkOptions.read(config).file_client === "remote");
+      const isLight = linkOptions.read(config).file_client === "remote" && !hasReturners(config, message.extra);
+      const isInline = !definition || (definition.inline && isLight);
       if (!onlyReads || !isInline) this.#ledger.begin(jid, !onlyReads);
       void (isInline ? this.#runHere(entry, message) : this.#runInWorker(entry, message, definition));
     } catch (error) {
@@ -147,10 +144,11 @@ export class Jobs {
     }
   }
 
-  async #runHere(entry: Entry, { jid, call, user }: JobMessage): Promise<void> {
+  async #runHere(entry: Entry, { jid, call, user, extra }: JobMessage): Promise<void> {
     const { config, log, uplink, inForce } = this.host;
     const job = new RunningJob(jid, user, call.function);
-    const result = await runJob(remoteContext(uplink, { config, log, job, grains: new Map(inForce().grains) }), call);
+    const context = remoteContext(uplink, { config, log, job, grains: new Map(inForce().grains) });
+    const result = await runJob(context, job, call, extra);
     if (this.#ledger.open.has(jid)) attempt(() => saveResult(config, result));
     await this.#deliver(entry, result);
     await job.finish(log);
@@ -174,7 +172,7 @@ export class Jobs {
       noteRunning(config, jid, lease.pid, toDict({ ...shownCall(call, definition), ...fields }));
       entry.lease = lease;
       const { grains, environment } = inForce();
-      result = (await lease.request("run", { jid, user, call, grains, environment })) as ResultMessage;
+      result = (await lease.request("run", { jid, user, call, extra, grains, environment })) as ResultMessage;
     } catch (error) {
       if (this.#state === "closed") return;
       forgetRunning(config, jid);

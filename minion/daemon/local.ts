@@ -33,6 +33,7 @@ export const TO_WORKER = {
     jid: v.string(),
     user: v.string(),
     call: callSchema,
+    extra: v.optional(dictSchema),
     grains: dictSchema,
     environment: dictSchema,
   }),

@@ -1,4 +1,5 @@
 // Turns a master's call into a result, in a worker or in the daemon. It never throws.
+
 import { splitKeyword } from "../../shared/cli/arguments.ts";
 import { messageOf, UnknownFunctionError, UserError } from "../../shared/errors.ts";
 import type { Context } from "../../shared/functions/context.ts";
@@ -6,7 +7,9 @@ import type { Call } from "../../shared/functions/fleet.ts";
 import type { FunctionDefinition } from "../../shared/functions/function.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
 import { asList, type Dict, isDict, truthy } from "../../shared/values/value.ts";
+import type { RunningJob } from "../job.ts";
 import { perform } from "../perform.ts";
+import { returnsOf } from "../returns.ts";
 
 export const lostResult = (jid: string, why: string): ResultMessage => ({
   jid,
@@ -40,7 +43,7 @@ function withKeywords(call: Call, { args: table }: FunctionDefinition): Call {
   return { ...call, args, kwargs };
 }
 
-export async function runJob(context: Context, call: Call): Promise<ResultMessage> {
+async function resultOf(context: Context, call: Call): Promise<ResultMessage> {
   const { jid } = context.job;
   try {
     return { jid, ...(await perform(context, withKeywords(call, await context.functions.get(call.function)))) };
@@ -48,5 +51,23 @@ export async function runJob(context: Context, call: Call): Promise<ResultMessag
     if (!(error instanceof UserError))
       context.log.error(`${call.function} failed: ${(error as Error)?.stack ?? error}`);
     return { jid, value: `${error instanceof UnknownFunctionError ? "" : "ERROR: "}${messageOf(error)}`, retcode: 1 };
+  }
+}
+
+export const notStarted = (jid: string, error: unknown): ResultMessage => ({
+  jid,
+  value: `ERROR: The job was not started: ${messageOf(error)}`,
+  retcode: 1,
+});
+
+/** Returners get the result once the master has it, so a slow one delays no verdict. */
+export async function runJob(context: Context, job: RunningJob, call: Call, extra?: Dict): Promise<ResultMessage> {
+  try {
+    const giveReturn = await returnsOf(context, call, extra);
+    const result = await resultOf(context, call);
+    if (giveReturn) job.firstAfterwards(() => giveReturn(result));
+    return result;
+  } catch (error) {
+    return notStarted(job.jid, error);
   }
 }

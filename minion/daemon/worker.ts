@@ -84,7 +84,10 @@ class Worker {
     }
   }
 
-  async #perform(job: RunningJob, { jid, call, grains }: ParamsOf<typeof TO_WORKER.run>): Promise<ResultMessage> {
+  async #perform(
+    job: RunningJob,
+    { jid, call, extra, grains }: ParamsOf<typeof TO_WORKER.run>,
+  ): Promise<ResultMessage> {
     const uplink: Uplink = {
       ask: (method, params) => this.#ask("master", { method, params }) as never,
       pillar: () => this.#ask("pillar", {}),
@@ -96,7 +99,7 @@ class Worker {
     // The daemon has looked at the master's pillar, but never compiles a local one.
     const isLocal = linkOptions.read(this.config).file_client === "local";
     const refusal = isLocal && blackoutRefusal(call, [await context.pillar.current()]);
-    return refusal ? { jid, value: refusal, retcode: 1 } : runJob(context, call);
+    return refusal ? { jid, value: refusal, retcode: 1 } : runJob(context, job, call, extra);
   }
 
   /** The result is saved before the job stops counting as running, so that a daemon always finds one or the other. */

@@ -29,7 +29,7 @@ const CONSEQUENTIAL: readonly [names: string, consequence: string, harmless?: re
   ["publisher_acl publisher_acl_blacklist external_auth sudo_acl", "Only the master's own user can run commands."],
   ["peer peer_run", "Minions cannot start jobs."],
   ["autosign_file autoreject_file autosign_grains_dir auto_accept", "Keys wait for an operator."],
-  ["ext_job_cache event_return return", "Nothing is sent there."],
+  ["ext_job_cache", "Nothing is sent there."],
   ["master_job_cache", "Jobs are kept in the master's own store.", ["local_cache"]],
   ["file_recv", "Minions cannot upload files."],
   ["file_ignore_regex file_ignore_glob", "These files are served."],

@@ -2,6 +2,7 @@ import { messageOf, UserError } from "../errors.ts";
 import { invoke, type Outcome } from "../functions/call.ts";
 import type { Context } from "../functions/context.ts";
 import type { Call, Fleet, Reply } from "../functions/fleet.ts";
+import { prepareReturn } from "../returners/job.ts";
 
 function needsMaster(what: string): never {
   throw new UserError(`${what} a master. Run this with \`master orch\` or \`salt-run state.orch\`.`);
@@ -23,8 +24,9 @@ function localFleet(context: Context): Fleet {
     resolve: async () => [minion],
     newJid: async () => context.job.jid,
     async run(_minions, call, options = {}) {
-      if (options.returners) needsMaster("Returners for a step need");
+      const giveReturn = options.returners && prepareReturn(context, call, options.returners);
       const outcome = await runHere(context, call);
+      await giveReturn?.(outcome);
       const reply: Reply = {
         ...outcome,
         minion,
