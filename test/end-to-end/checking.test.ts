@@ -44,6 +44,15 @@ typo:
 nobody:
   salt.function: [name: test.ping, tgt: mail*]
 `,
+  "salt/edges.sls": `single:
+  salt.runner: [name: state.orchestrate_single, arg: [test.succeed_with_changes, one]]
+heard:
+  test.nop: [listen: [single]]
+excused:
+  salt.state: [tgt: db1, sls: app, timeout: 1, expect_minions: False]
+silent:
+  salt.state: [tgt: db1, sls: app, timeout: 1]
+`,
   "salt/asks.sls": "{% for id in salt.saltutil.runner('cache.grains') %}\n{{ id }}: test.nop\n{% endfor %}",
 };
 
@@ -100,6 +109,23 @@ Plan of 4 steps: 1 would change, 2 not predictable, 1 only after a failure. It w
       stdout: expect.stringContaining("'upgrade'?"),
     });
     expect(await fleet.sh("master plan upgrade pilar='{}'")).toMatchObject({ status: 2 });
+  });
+});
+
+describe("master plan, with a minion away", () => {
+  it("fails the steps that do not excuse it, and goes on to listeners", async () => {
+    await fleet.stop("db1");
+    const away = [{ minions: ["db1"], action: "fail" }];
+    expect(await fleet.json("master plan edges --out=json")).toMatchObject({
+      ok: false,
+      steps: [
+        { id: "single", steps: [{ id: "one", action: "change" }] },
+        { id: "heard", action: "none" },
+        { id: "excused", action: "none" },
+        { id: "silent", action: "fail", groups: away },
+        { id: "listener_heard", action: "change" },
+      ],
+    });
   });
 });
 

@@ -43,8 +43,9 @@ const minionsOf = ({ node, subject }: DryRun): Promise<string[]> => fleetOf(subj
 function onMinions({ verdict, replies }: DryRun, note?: string | false, more: readonly Group[] = []): Verdict {
   const groups = [...groupReplies(replies), ...more];
   if (verdict.action === "fail") return { ...verdict, comment: undefined, changes: undefined, groups };
-  const good = groups.flatMap((group) => (group.action === "fail" ? [] : group));
-  const excused = good.length < groups.length && "The step excuses the minions that would fail.";
+  const all = groups.flatMap((group): readonly Pick<Verdict, "action">[] => group.states ?? [group]);
+  const good = all.filter(({ action }) => action !== "fail");
+  const excused = good.length < all.length && "The step excuses the minions that would fail.";
   return { action: weightiest(good), comment: lines(note, excused), warnings: verdict.warnings, groups };
 }
 
