@@ -105,5 +105,6 @@ export function minionMethods(daemon: Daemon, link: Link): Dispatch {
     "file.read": (params) => readChunk(files, params),
     event: ({ tag, data }) => session.fire(tag, data),
     ask: ({ method, params }) => session.ask(method, params),
+    askRepeatably: ({ method, params }) => session.ask(method, params),
   });
 }

@@ -117,8 +117,16 @@ export class DemoFleet {
   }
 
   #serve(program: string, folder: string): void {
-    const log = fs.openSync(path.join(this.root, `${folder === "etc" ? "master" : folder}.log`), "a");
-    const args = [path.join(binFolder(), program), "serve", "-c", path.join(this.root, folder)];
+    const name = path.join(this.root, folder === "etc" ? "master" : folder);
+    const log = fs.openSync(`${name}.log`, "a");
+    const args = [
+      path.join(binFolder(), program),
+      "serve",
+      "-c",
+      path.join(this.root, folder),
+      "--pid-file",
+      `${name}.pid`,
+    ];
     spawn(process.execPath, args, { env: this.#env, detached: true, stdio: ["ignore", log, log] }).unref();
     fs.closeSync(log);
   }

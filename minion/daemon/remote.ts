@@ -38,7 +38,10 @@ export function remoteContext(uplink: Uplink, parts: ContextParts & { readonly g
   return createContext({
     ...parts,
     ...(linkOptions.read(config).file_client === "remote" ? served : {}),
-    upstream: { ask: (method, params) => uplink.ask("ask", { method, params: toValue(params) }) },
+    upstream: {
+      ask: (method, params, options) =>
+        uplink.ask(options?.repeatable ? "askRepeatably" : "ask", { method, params: toValue(params) }),
+    },
     refreshGrains: async () => refill(grains, await uplink.refreshGrains()),
     async fireEvent(tag, data, where = "master") {
       if (where === "master") await uplink.ask("event", { tag, data: toValue(data) });

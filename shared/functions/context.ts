@@ -28,7 +28,8 @@ export interface PillarSource {
 
 /** The line to the master. It reaches the closed table of methods that an accepted minion may call. */
 export interface Upstream {
-  ask(method: string, params: Data): Promise<Value>;
+  /** It fails if the link ends before the answer, unless it is `repeatable`: then it is asked again on the next link. */
+  ask(method: string, params: Data, options?: { readonly repeatable?: boolean }): Promise<Value>;
 }
 
 export interface Job {

@@ -103,6 +103,8 @@ export const TO_MASTER = {
   event: method()({ tag: v.pipe(v.string(), v.minLength(1), v.maxLength(1024)), data: valueSchema }),
   /** `Upstream.ask`: reaches the master's `NAME.asks.ts` files. */
   ask: method<Value>()({ method: word, params: valueSchema }),
+  /** The same, for a request that may arrive twice. */
+  askRepeatably: method<Value>()({ method: word, params: valueSchema }),
 };
 
 /** What a master may ask. */

@@ -131,6 +131,42 @@ describe.runIf(needsProgram("haproxy"))("a rollout", () => {
     ]);
   });
 
+  test("applies all of a node's states though the cancel came in the first", async () => {
+    const { check, reached, open } = await gate();
+    fleet.configure("salt/two.sls", {
+      first: { "cmd.run": [{ name: check.arg[0] }] },
+      "touch @ROOT@/out/second": "cmd.run",
+    });
+    const run = fleet.begin(command("4", { sls: "two" }));
+    await reached();
+    await fleet.ok(`master runs cancel ${await runId()}`);
+    await fleet.ok("salt web0 test.ping");
+    open();
+    expect(resultIn((await run.finished).stdout).nodes).toEqual({
+      web0: "upgraded",
+      web1: "untouched",
+      web2: "untouched",
+    });
+    await fleet.ok("test -e out/second");
+  });
+
+  test("kills the job and leaves its node out when cancelled by force, until it is resumed", async () => {
+    const { reached, open, check } = await gate();
+    const arg = [`echo $$ >@ROOT@/out/pid; ${check.arg[0]}`];
+    const run = fleet.begin(command("4.1", { check: { ...check, arg }, rollback: "app.rollback" }));
+    await reached();
+    await fleet.ok(`master runs cancel --force ${await runId()}`);
+    expect((await run.finished).status).toBe(1);
+    await until("the check to end", () => !fleet.processes().includes(Number(fleet.read("out/pid"))));
+    expect([shop.releases(), await shop.statuses()]).toEqual([
+      ["4.1", "3", "3"],
+      ["MAINT", "UP", "UP"],
+    ]);
+    open();
+    await fleet.ok(`master runs resume ${await runId()}`);
+    expect([shop.releases(), await shop.statuses()]).toEqual([Array(3).fill("4.1"), Array(3).fill("UP")]);
+  });
+
   test("goes on after its master is killed, with each node done once", async () => {
     const { check, reached, open } = await gate();
     const run = await shop.underLoad(async () => {

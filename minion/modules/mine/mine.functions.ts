@@ -123,7 +123,7 @@ export const get = defineFunction({
       return new Map(entries.has(name) ? [[id, entries.get(name)]] : []);
     };
     const fromMaster =
-      context.upstream?.ask("mine.get", query) ??
+      context.upstream?.ask("mine.get", query, { repeatable: true }) ??
       context.fleet?.runner({ function: "mine.get", args: [], kwargs: toDict(query) }).then(({ value }) => value);
     const answer = await (fromMaster ?? mineAnswer(query.fun, own));
     if (!exclude_minion || !isDict(answer)) return answer;

@@ -97,7 +97,7 @@ const withOptions = (config: Config, ...layers: Dict[]): Config => ({
 
 /** The master serves the tree, so its options for it, such as `state_top`, win over the minion's. */
 async function mastersOptions({ upstream }: WritingContext): Promise<Dict> {
-  const options = await upstream?.ask("state.options", {});
+  const options = await upstream?.ask("state.options", {}, { repeatable: true });
   return isDict(options) ? options : new Map();
 }
 
