@@ -22,10 +22,13 @@ export class Aggregator {
 
   async companionsOf(node: Node): Promise<Binding[]> {
     const wanted = node.low.get("aggregate") ?? stateOptions.read(this.context.config).state_aggregate;
-    if (this.#joined.has(node) || !(wanted === true || (isList(wanted) && wanted.includes(node.module)))) return [];
+    if (this.#joined.has(node) || node.low.get("aggregate") === false) return [];
+    const isWanted = wanted === true || (isList(wanted) && wanted.includes(node.module));
     const bindings: Binding[] = [];
     for (const other of this.graph.nodes) {
       if (other === node || other.state.function !== node.state.function || !this.#mayJoin(other)) continue;
+      // The states of one `names` were written as one, so they join unasked.
+      if (!isWanted && other.state.id !== node.state.id) continue;
       const binding = await prepare(other, this.context);
       if (Array.isArray(binding) || binding.faults.length || [...binding.written.values()].some(hasSlots)) continue;
       this.#joined.add(other);

@@ -50,7 +50,8 @@ export async function startMachine() {
 
   /** Runs a bash script inside. `args` are its $1, $2 ... Give what it leaves running other outputs. */
   async function run(script: string, { args = [], input = "" }: { args?: string[]; input?: string | Uint8Array } = {}) {
-    const child = spawn("nsenter", [...enter, "bash", "-c", script, "bash", ...args], { env });
+    // Its input is a socket, which makes bash read ~/.bashrc unless told not to.
+    const child = spawn("nsenter", [...enter, "bash", "--norc", "-c", script, "bash", ...args], { env });
     child.stdin.on("error", () => {}).end(input);
     const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
     return { status, stdout, stderr };

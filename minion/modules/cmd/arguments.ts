@@ -21,7 +21,7 @@ import { asList, isDict } from "../../../shared/values/value.ts";
 
 export const command = either(text(), listOf(text()), "The command: a line, or a list of its words.");
 
-const variables = kind("a mapping, or a list of mappings", (value) => {
+export const variables = kind("a mapping, or a list of mappings", (value) => {
   const parts = value === "" ? [] : asList(value);
   if (!parts.every(isDict)) return undefined;
   return Object.fromEntries(parts.flatMap((part) => [...part].map(([name, one]) => [str(name), str(one ?? "")])));

@@ -1,0 +1,3 @@
+import { onlyOn } from "./refuse.ts";
+
+export const installed = onlyOn("macOS");

@@ -1,0 +1,4 @@
+import { onlyOn } from "./refuse.ts";
+
+export const managed = onlyOn("FreeBSD");
+export const absent = onlyOn("FreeBSD");
