@@ -1,11 +1,12 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
+import os from "node:os";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { call } from "../../../shared/functions/call.ts";
 import { toPlain } from "../../../shared/values/value.ts";
 import { testContext } from "../../../test/support/context.ts";
 import { applyState, converges } from "../../../test/support/converges.ts";
-import { needsProgram, needsRoot } from "../../../test/support/needs.ts";
+import { needs, needsProgram, needsRoot } from "../../../test/support/needs.ts";
 import { claimPort } from "../../../test/support/ports.ts";
 import { scratch } from "../../../test/support/scratch.ts";
 
@@ -33,6 +34,8 @@ function site() {
     read: (file = "version") => fs.readFileSync(`${target}/${file}`, "utf8"),
   };
 }
+
+const isTemporaryOpen = () => spawnSync("test", ["-x", os.tmpdir()], { uid: 65534, gid: 65534, cwd: "/" }).status === 0;
 
 const refusal = (words: string) => ({ result: false, comment: expect.stringContaining(words) });
 
@@ -191,13 +194,16 @@ for word; do [ "$last" = -i ] && key=$word; last=$word; done
     expect(read()).toBe("one");
   });
 
-  test.runIf(needsRoot())("git runs as the user, who need not exist in a dry run", async () => {
-    const { context, name, target, settles } = site();
-    execFileSync("chmod", ["-R", "a+rwX", `${context.root}/out`, name, process.env.GIT_CONFIG_GLOBAL ?? ""]);
-    const absent = { name, target, user: "no-such-user" };
-    expect((await applyState(context, "git.latest", absent, { test: true })).result).toBe(null);
-    expect(await applyState(context, "git.latest", absent)).toMatchObject(refusal("no-such-user"));
-    await settles("latest", { user: "nobody" });
-    expect(fs.statSync(`${target}/version`).uid).not.toBe(0);
-  });
+  test.runIf(needsRoot() && needs("a temporary folder that others can enter", isTemporaryOpen()))(
+    "git runs as the user, who need not exist in a dry run",
+    async () => {
+      const { context, name, target, settles } = site();
+      execFileSync("chmod", ["-R", "a+rwX", `${context.root}/out`, name, process.env.GIT_CONFIG_GLOBAL ?? ""]);
+      const absent = { name, target, user: "no-such-user" };
+      expect((await applyState(context, "git.latest", absent, { test: true })).result).toBe(null);
+      expect(await applyState(context, "git.latest", absent)).toMatchObject(refusal("no-such-user"));
+      await settles("latest", { user: "nobody" });
+      expect(fs.statSync(`${target}/version`).uid).not.toBe(0);
+    },
+  );
 });
