@@ -70,8 +70,10 @@ export const digest = optional(
 
 export const time = kind("a time in UTC, such as 2030-01-31 12:00:00", (value) => {
   const written = str(value);
-  const isReal = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$/.test(written) && timeOf(written).toJSON();
-  return isReal && isReal.startsWith(written.slice(0, 10)) ? written : undefined;
+  // A day that the month lacks would roll over into the next.
+  return timeOf(written).toJSON() === `${written.replace(" ", "T")}.000Z` && written.includes(" ")
+    ? written
+    : undefined;
 });
 
 export const timeOf = (written: string): Date => new Date(`${written.replace(" ", "T")}Z`);
