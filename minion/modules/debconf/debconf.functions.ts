@@ -1,6 +1,7 @@
 import { dict, flag, optional, rest, secret, text } from "../../../shared/functions/args.ts";
+import type { Context } from "../../../shared/functions/context.ts";
 import { defineFunction } from "../../../shared/functions/function.ts";
-import { currentSelections, readSelections, setSelections } from "./selections.ts";
+import { currentSelections, readSelections, setSelections, type Templating } from "./selections.ts";
 
 const NOT_ANSWERS = ["seen", "title", "text", "note"];
 
@@ -50,14 +51,16 @@ export const set = defineFunction({
 const path = text("The path or URL of a file of `package question type value` lines.");
 const saltenv = optional(text("The environment of a salt:// file."));
 
+async function setFrom(args: Templating & { readonly path: string }, context: Context): Promise<boolean> {
+  await setSelections(await readSelections(args.path, context, args), context);
+  return true;
+}
+
 export const set_file = defineFunction({
   summary: "Set the debconf answers that a file lists.",
   effect: "idempotent",
   args: { path, saltenv },
-  async run(args, context) {
-    await setSelections(await readSelections(args.path, context, args), context);
-    return true;
-  },
+  run: setFrom,
 });
 
 export const set_template = defineFunction({
@@ -70,5 +73,5 @@ export const set_template = defineFunction({
     defaults: optional(dict("Its variables.")),
     saltenv,
   },
-  run: set_file.run,
+  run: setFrom,
 });

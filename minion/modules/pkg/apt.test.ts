@@ -165,6 +165,39 @@ noticed: {pkg.installed: [name: gnu]}`);
     expect(results[9].changes).toEqual({ gnu: { old: "", new: "1" } });
   });
 
+  test("functions change packages, holds and repositories", async () => {
+    const line = "deb-src http://127.0.0.1/g one main";
+    const calls = [
+      "install('eel,fox')",
+      "hold('eel')",
+      "get_selections(state='hold')",
+      "unhold(pkgs=['eel'])",
+      "remove(pkgs=['eel', 'fox'])",
+      "install('ant', version='1.5*')",
+      "upgrade()",
+      `mod_repo('${line}', comments='Why', refresh=False)`,
+      "list_repos()",
+      `del_repo('${line}')`,
+      "add_repo_key('/srv/repo/key.asc', aptkey=False, keydir='/tmp/keys')",
+      `del_repo_key(keyid='${await machine.sh("cat /tmp/fingerprint")}', aptkey=False, keydir='/tmp/keys')`,
+    ];
+    await machine.write("/tmp/calls.sls", `all:${calls.map((call) => `\n- {{ salt.pkg.${call} | json }}`).join("")}`);
+    expect((await machine.call("slsutil.renderer", "/tmp/calls.sls")).all).toMatchObject([
+      { eel: { old: "", new: "1" }, fox: { old: "", new: "1" } },
+      { eel: { result: true, changes: { old: "install", new: "hold" } } },
+      { hold: ["eel"] },
+      { eel: { changes: { old: "hold", new: "install" } } },
+      { eel: { old: "1", new: "" }, fox: { old: "1", new: "" } },
+      { ant: { old: "2.0-1", new: "1.5-1" } },
+      { ant: { old: "1.5-1", new: "2.0-1" } },
+      { [line]: { file: "/etc/apt/sources.list", line: `${line} # Why` } },
+      { "http://127.0.0.1/g": [{ type: "deb-src", comps: ["main"] }] },
+      expect.stringContaining("was removed"),
+      true,
+      expect.stringMatching(/^[\dA-F]{40}$/),
+    ]);
+  });
+
   test("sources are edited where they stand, with keys from a key server or a text", async () => {
     const id = await machine.sh("cat /tmp/fingerprint");
     await machine.write(
