@@ -1,83 +1,18 @@
 // Filters over IP addresses, with the classes of address that Python's `ipaddress` knows.
-import ip from "ipaddr.js";
 import { UserError } from "../../errors.ts";
 import { anyValue, flag, integer, kind, listOf, oneOf, optional, text, words } from "../../functions/args.ts";
 import { defineFilter, type Filter } from "../../jinja/filter.ts";
-import { parseAddress, prefixLength } from "../../targeting/subnet.ts";
+import { type Check, Interface, isLoopback, isPrivate, within } from "../../targeting/addresses.ts";
 import { didYouMean } from "../../values/nearest.ts";
 import { repr } from "../../values/repr.ts";
 import { asList, int, isDict, isList, type Value } from "../../values/value.ts";
-
-const MAX_HOSTS = 1n << 20n;
-
-/** An address, with the prefix length that was written after it. */
-class Interface {
-  readonly length: number;
-  readonly version: number;
-
-  constructor(
-    readonly address: ip.IPv4 | ip.IPv6,
-    readonly written: number | undefined,
-  ) {
-    this.version = address.kind() === "ipv4" ? 4 : 6;
-    this.length = written ?? this.width;
-  }
-
-  static parse(value: Value): Interface | undefined {
-    const [base = "", mask, surplus] = typeof value === "string" ? value.split("/") : [];
-    const address = surplus === undefined ? parseAddress(base) : undefined;
-    const length = address && prefixLength(address, mask);
-    return address && length !== undefined ? new Interface(address, mask ? length : undefined) : undefined;
-  }
-
-  get width(): number {
-    return this.version === 4 ? 32 : 128;
-  }
-
-  get size(): bigint {
-    return 1n << BigInt(this.width - this.length);
-  }
-
-  contains(other: Interface): boolean {
-    return other.version === this.version && other.address.match(this.address, this.length);
-  }
-
-  /** All of its network but the network's own address and IPv4's broadcast address. */
-  hosts(): string[] {
-    const { size, width } = this;
-    if (size > MAX_HOSTS) throw new UserError(`${this} has more than ${MAX_HOSTS} hosts, too many to list.`);
-    const first = (BigInt(`0x${Buffer.from(this.address.toByteArray()).toString("hex")}`) / size) * size;
-    const all = Array.from({ length: Number(size) }, (_, i) => {
-      const hex = (first + BigInt(i)).toString(16).padStart(width / 4, "0");
-      return ip.fromByteArray([...Buffer.from(hex, "hex")]).toString();
-    });
-    return size <= 2n ? all : all.slice(1, this.version === 4 ? -1 : undefined);
-  }
-
-  toString(): string {
-    return this.written === undefined ? this.address.toString() : `${this.address}/${this.written}`;
-  }
-}
-
-type Check = (one: Interface) => boolean;
-
-function within(networks: string): Check {
-  const parsed = networks.split(" ").map(Interface.parse);
-  return (one) => parsed.some((network) => network?.contains(one));
-}
-
-const isPrivate = within(
-  "0.0.0.0/8 10.0.0.0/8 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.0.2.0/24 192.168.0.0/16 " +
-    "198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 240.0.0.0/4 " +
-    "::/127 ::ffff:0:0/96 64:ff9b:1::/48 100::/64 2001::/23 2001:db8::/32 2002::/16 fc00::/7 fe80::/10",
-);
 
 const CLASSES = new Map<string, Check>(
   Object.entries({
     private: isPrivate,
     "global public": (one: Interface) => !isPrivate(one),
     "link-local linklocal link_local ll": within("169.254.0.0/16 fe80::/10"),
-    "loopback lo": within("127.0.0.0/8 ::1/128"),
+    "loopback lo": isLoopback,
     multicast: within("224.0.0.0/4 ff00::/8"),
     reserved: within("240.0.0.0/4 ::/3 4000::/2 8000::/2 c000::/3 e000::/4 f000::/5 f800::/6 fe00::/9"),
     "site-local site_local sl": within("fec0::/10"),

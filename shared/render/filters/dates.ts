@@ -1,20 +1,10 @@
-import format from "strftime";
 import { kind, optional, text } from "../../functions/args.ts";
 import { defineFilter } from "../../jinja/filter.ts";
+import { formatDate } from "../../values/strftime.ts";
 import { numeric, type Value } from "../../values/value.ts";
 
 const DAY = 86_400_000;
 const DAYS_FROM_NOW = new Map(Object.entries({ now: 0, today: 0, yesterday: -1, tomorrow: 1 }));
-
-/** Where the library's letters differ from those of Python in the C locale. */
-const SPELT_OUT: Record<string, string> = {
-  "%c": "%a %b %e %H:%M:%S %Y",
-  "%x": "%m/%d/%y",
-  "%X": "%H:%M:%S",
-  "%f": "%L000",
-  "%z": "",
-  "%Z": "",
-};
 
 function readDate(value: Value): Date | undefined {
   if (typeof value !== "string")
@@ -32,9 +22,6 @@ const date = kind("seconds since 1970, or a date such as 2024-12-25", (value) =>
 });
 
 export const strftime = defineFilter({ date: optional(date()), format: optional(text(), "%Y-%m-%d") }, (args) =>
-  format(
-    args.format.replace(/%./g, (code) => SPELT_OUT[code] ?? code),
-    args.date ?? new Date(),
-  ),
+  formatDate(args.format, args.date),
 );
 export const date_format = strftime;
