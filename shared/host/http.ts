@@ -1,11 +1,16 @@
 // The HTTP client. It is node:http and not fetch, which takes no certificates and costs megabytes to load.
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
+import type { Readable } from "node:stream";
 import { codeOf, messageOf, UserError } from "../errors.ts";
 
 export interface HttpRequest {
   readonly method?: string;
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: string | Uint8Array;
+  /** In place of `body`, for one that is too large to hold. */
+  readonly stream?: Readable;
+  /** Connect to this Unix socket, and not to the address's host. */
+  readonly socketPath?: string;
   /** For connecting, and for each silence after that. Default 60. */
   readonly timeoutSeconds?: number;
   readonly signal?: AbortSignal;
@@ -39,18 +44,20 @@ const failure = (url: URL, error: unknown): UserError =>
 
 async function send(url: URL, options: HttpRequest): Promise<IncomingMessage> {
   const { request } = url.protocol === "https:" ? await import("node:https") : await import("node:http");
-  const { method, body, signal, ca, cert, key, timeoutSeconds = 60 } = options;
+  const { method, body, stream, socketPath, signal, ca, cert, key, timeoutSeconds = 60 } = options;
   const length = body === undefined ? {} : { "content-length": Buffer.byteLength(body) };
   const headers = { "user-agent": "Saltern", ...length, ...options.headers };
   const tls = { ca, cert, key, rejectUnauthorized: options.verify !== false };
   return new Promise<IncomingMessage>((resolve, reject) => {
     const sent = request(
       url,
-      { method, headers, signal, agent: false, timeout: timeoutSeconds * 1000, ...tls },
+      { method, headers, socketPath, signal, agent: false, timeout: timeoutSeconds * 1000, ...tls },
       resolve,
     );
     sent.on("timeout", () => sent.destroy(new Error(`no answer in ${timeoutSeconds} s`)));
-    sent.on("error", reject).end(body);
+    sent.on("error", reject);
+    if (stream) stream.on("error", (error) => sent.destroy(error)).pipe(sent);
+    else sent.end(body);
   }).catch((error) => Promise.reject(failure(url, error)));
 }
 

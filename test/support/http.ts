@@ -3,7 +3,7 @@ import http from "node:http";
 import { buffer } from "node:stream/consumers";
 
 /** An HTTP server on loopback that keeps what it was asked. `answer` gives `{status, headers, body}`. */
-export async function serve(answer, { host = "127.0.0.1", port = 0 } = {}) {
+export async function serve(answer, { host = "127.0.0.1", port = 0, socket = "" } = {}) {
   const requests = [];
   const server = http.createServer(async (incoming, response) => {
     const { method, url, headers } = incoming;
@@ -12,7 +12,7 @@ export async function serve(answer, { host = "127.0.0.1", port = 0 } = {}) {
     const given = (await answer(request)) ?? {};
     response.writeHead(given.status ?? 200, given.headers).end(given.body);
   });
-  await once(server.listen(port, host), "listening");
+  await once(socket ? server.listen(socket) : server.listen(port, host), "listening");
   const close = () => {
     server.closeAllConnections();
     server.close();
