@@ -1,11 +1,11 @@
 // Users' own SQL, with its outcome in Salt's shape.
 import fs from "node:fs";
+import { requireSource } from "../../../shared/files/source.ts";
+import { withoutCredentials } from "../../../shared/files/url.ts";
 import { listOf, oneOf, optional } from "../../../shared/functions/args.ts";
-import { bind } from "../../../shared/functions/bind.ts";
 import type { Context } from "../../../shared/functions/context.ts";
 import { decodeText } from "../../../shared/host/text.ts";
 import { type Dict, toDict } from "../../../shared/values/value.ts";
-import { findSource, sourceArguments } from "../file/source.ts";
 import type { Mysql } from "./client.ts";
 
 /** The client's switch for each flag. It always allows several statements. */
@@ -46,8 +46,5 @@ export async function runQuery(mysql: Mysql, { database, client_flags }: Query, 
   });
 }
 
-export async function readSql(source: string, context: Context): Promise<string> {
-  const options = bind("The SQL file", { args: sourceArguments }, [], toDict({ source, skip_verify: true }));
-  const found = await findSource(source, options, context);
-  return decodeText(fs.readFileSync(await found.fetch()), found.name);
-}
+export const readSql = async (source: string, context: Context): Promise<string> =>
+  decodeText(fs.readFileSync(await requireSource(context, source)), withoutCredentials(source));
