@@ -12,7 +12,6 @@ const CONSEQUENTIAL: readonly [names: string, consequence: string, harmless?: re
   ["syndic_master order_masters", "There are no syndics."],
   ["disable_modules whitelist_modules disable_returners", "Every function stays available."],
   ["renderer_whitelist renderer_blacklist", "Every renderer stays available."],
-  ["providers", "The package and service managers are chosen by what the machine has."],
   [
     "module_dirs states_dirs grains_dirs render_dirs returner_dirs outputter_dirs utils_dirs runner_dirs",
     "No code is loaded from these folders.",

@@ -19,7 +19,7 @@ export interface Declared {
   readonly written: Dict;
   /** The states that it requires, by `require` or by their `require_in`. */
   required?(): readonly Declared[];
-  /** In `onWatch`: the states that it watches and that changed. */
+  /** The states that it watches and that changed. */
   readonly triggers?: readonly Declared[];
 }
 

@@ -84,7 +84,7 @@ class Executor {
   async #once(hook: Attempt["hook"]): Promise<Result> {
     const { node, binding, options, triggers } = this.execution;
     const state: Declared =
-      hook === "plan" ? node.state : { ...node.state, triggers: triggers.map((one) => one.state) };
+      hook === "plan" && !triggers.length ? node.state : { ...node.state, triggers: triggers.map((one) => one.state) };
     const context = { ...this.context, state, saltenv: environmentOf(node, this.context) };
     const work = async (journal: Journal): Promise<Result> =>
       resultOf(
