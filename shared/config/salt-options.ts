@@ -29,7 +29,6 @@ const CONSEQUENTIAL: readonly [names: string, consequence: string, harmless?: re
   ["autosign_file autoreject_file autosign_grains_dir auto_accept", "Keys wait for an operator."],
   ["ext_job_cache", "Nothing is sent there."],
   ["master_job_cache", "Jobs are kept in the master's own store.", ["local_cache"]],
-  ["file_recv", "Minions cannot upload files."],
   ["file_ignore_regex file_ignore_glob", "These files are served."],
   ["lock_saltenv", "A call can still name another environment."],
   ["backup_mode", "Give `backup` to each state that needs one."],

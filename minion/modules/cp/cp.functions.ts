@@ -1,6 +1,8 @@
 // Copying files to a place that the caller names.
+
 import fs from "node:fs";
 import { posix } from "node:path";
+import { statIfThere } from "../../../shared/files/folders.ts";
 import { fetchSource } from "../../../shared/files/source.ts";
 import { parseSaltUrl, saltUrl } from "../../../shared/files/url.ts";
 import { anyValue, flag, integer, keywords, optional, text } from "../../../shared/functions/args.ts";
@@ -16,6 +18,7 @@ import {
   expectedHash,
   inCache,
   inEnvironment,
+  isCopyOf,
   makeCacheFolder,
   saltenv,
   served,
@@ -25,7 +28,9 @@ import {
 const dest = text("Where to write. Empty means the cache.");
 const makedirs = optional(flag("Create missing folders."), false);
 const template = optional(text("Render `path` and `dest` themselves with this engine first."));
-const gzip = optional(integer("Has no effect: files are not compressed in transit."));
+const gzip = optional(
+  integer("Salt's compression on the way. Files travel as they are here, and the copy is the same."),
+);
 
 async function renderedNames(
   context: Context,
@@ -46,6 +51,7 @@ async function copy(
 ): Promise<string | false | undefined> {
   const hash = expectedHash(options.source_hash);
   if (!to) return cached(context, url, { hash });
+  if (statIfThere(to)?.isFile() && (await isCopyOf(context, url, to))) return to;
   const file = await fetchSource(context, url, { hash });
   if (file === undefined) return undefined;
   const destination = destinationOf(context, url, to, options.makedirs);

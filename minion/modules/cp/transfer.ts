@@ -47,12 +47,23 @@ export async function copyIfDifferent(file: string, destination: string): Promis
   replaceFile(destination, { copyOf: file }, { makeFolders: true });
 }
 
+/** Whether a file holds what a `salt://` URL names, which is not fetched to find that out. */
+export async function isCopyOf(context: Context, url: string, copy: string): Promise<boolean> {
+  const [name, size] = [parseSaltUrl(url), statIfThere(copy)?.size];
+  if (!name || size === undefined) return false;
+  const wanted = await context.files.stat(name.path, name.saltenv ?? context.saltenv);
+  return wanted?.size === size && wanted.sha256 === (await hashFile(copy, "sha256", context.config));
+}
+
 export function makeCacheFolder(folder: string): void {
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
 }
 
 /** A file from the roots is copied, so that a caller who changes or removes it cannot harm the tree. */
 export async function cached(context: Context, url: string, options?: FetchOptions): Promise<string | undefined> {
+  const name = parseSaltUrl(url);
+  const held = name && confine(name.path) ? cachePath(context, url) : undefined;
+  if (held && (await isCopyOf(context, url, held))) return held;
   const file = await fetchSource(context, url, options);
   if (file === undefined) context.log.info(`${withoutCredentials(url)} was not found.`);
   if (file === undefined || !parseSaltUrl(url)) return file;

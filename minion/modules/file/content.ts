@@ -1,6 +1,8 @@
 // What a file is to hold. A source is compared by its hash, and fetched only when it differs.
+
 import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
+import type { Config } from "../../../shared/config/config.ts";
 import { UserError } from "../../../shared/errors.ts";
 import { hashFile } from "../../../shared/files/hash.ts";
 import { unifiedDiff } from "../../../shared/values/diff.ts";
@@ -16,6 +18,8 @@ export interface Source {
   readonly digest: Digest;
   /** Its own mode, where it has one. */
   readonly mode?: number;
+  /** Where it is known without fetching. */
+  readonly size?: number;
   /** A path on this machine that holds it, checked against `digest`. */
   fetch(): Promise<string>;
 }
@@ -25,9 +29,11 @@ export type Content = Buffer | Source;
 /** A larger file is replaced with no diff, so that it is never held in memory. */
 const LARGEST_DIFF_BYTES = 2 * 1024 * 1024;
 
-export async function holds(file: string, size: number, content: Content): Promise<boolean> {
+export async function holds(file: string, size: number, content: Content, config: Config): Promise<boolean> {
   if (content instanceof Uint8Array) return size === content.length && fs.readFileSync(file).equals(content);
-  return (await hashFile(file, content.digest.algorithm)) === content.digest.hex;
+  // The files of /proc and /sys misstate their size, and are never large.
+  if (size > LARGEST_DIFF_BYTES && size !== (content.size ?? size)) return false;
+  return (await hashFile(file, content.digest.algorithm, config)) === content.digest.hex;
 }
 
 const isText = (bytes: Buffer): boolean => isUtf8(bytes) && !bytes.includes(0);
@@ -40,10 +46,12 @@ export function describeDifference(before: Buffer, after: Buffer, names?: readon
 }
 
 export async function differenceFrom(file: string, content: Content): Promise<string> {
-  const other = content instanceof Uint8Array ? content : await content.fetch();
-  const sizes = [file, other].map((one) => (typeof one === "string" ? fs.statSync(one).size : one.length));
+  const size =
+    content instanceof Uint8Array ? content.length : (content.size ?? fs.statSync(await content.fetch()).size);
+  const sizes = [fs.statSync(file).size, size];
   if (Math.max(...sizes) > LARGEST_DIFF_BYTES) return `Replace large file (${sizes.join(" to ")} bytes)`;
-  return describeDifference(fs.readFileSync(file), typeof other === "string" ? fs.readFileSync(other) : other);
+  const wanted = content instanceof Uint8Array ? content : fs.readFileSync(await content.fetch());
+  return describeDifference(fs.readFileSync(file), wanted);
 }
 
 /** Text in one of Python's encodings. `errors` is `strict`, `ignore` or `replace`. */

@@ -1,10 +1,12 @@
 // Changes to whole paths.
+
 import fs from "node:fs";
 import nodePath from "node:path";
 import { UserError } from "../../../shared/errors.ts";
 import { flag, number, optional, text } from "../../../shared/functions/args.ts";
 import { defineFunction, type FunctionDefinition } from "../../../shared/functions/function.ts";
 import { replaceFile } from "../../../shared/host/atomic.ts";
+import { emptyFolders, pruneArguments } from "./empty-folders.ts";
 import {
   absolutePath,
   anyPath,
@@ -70,9 +72,21 @@ export const remove = defineFunction({
 });
 
 export const rmdir = defineFunction({
-  summary: "Remove an empty folder.",
-  args: { path: absolutePath("The folder.") },
-  run: (args) => existing(args.path) && fs.promises.rmdir(args.path).then(() => true),
+  summary: "Remove an empty folder. With `recurse`, gives whether all could go.",
+  args: {
+    path: absolutePath("The folder."),
+    recurse: pruneArguments.recurse,
+    verbose: optional(flag("Give `deleted`, `errors` and `result`."), false),
+    older_than: pruneArguments.older_than,
+  },
+  run(args) {
+    if (!existing(args.path).isDirectory()) throw new UserError(`${args.path} is not a folder.`);
+    const { deleted, errors } = emptyFolders(args.path, args);
+    if (errors.length && !args.recurse && !args.verbose) throw new UserError(`${args.path} is not empty.`);
+    for (const folder of deleted) fs.rmdirSync(folder);
+    const result = errors.length === 0 && deleted.length > 0;
+    return args.verbose ? { deleted, errors, result } : result;
+  },
 });
 
 export const copy = defineFunction({

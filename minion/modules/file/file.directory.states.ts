@@ -14,6 +14,7 @@ import {
   ownerIds,
   type Permissions,
   setPermissions,
+  windowsArguments,
 } from "./permissions.ts";
 import { backupPlace } from "./symlink.ts";
 
@@ -34,6 +35,7 @@ const directoryArguments = {
   backupname: optional(text("Move what is in the way here.")),
   allow_symlink: optional(flag("Whether a link to a folder will do."), true),
   children_only: optional(flag("Leave the folder's own permissions alone."), false),
+  ...windowsArguments,
 };
 
 type Directory = Bound<typeof directoryArguments>;

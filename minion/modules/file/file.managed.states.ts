@@ -10,7 +10,6 @@ import {
   optional,
   secret,
   text,
-  unsupported,
 } from "../../../shared/functions/args.ts";
 import { defineState, failed, type StateContext, unchanged } from "../../../shared/functions/state.ts";
 import { lookup } from "../../../shared/values/path.ts";
@@ -20,12 +19,10 @@ import { accumulatedFor } from "./accumulators.ts";
 import { encode } from "./content.ts";
 import { SELINUX_PARTS } from "./labels.ts";
 import { absolutePath, statOf } from "./paths.ts";
-import { octalMode } from "./permissions.ts";
+import { octalMode, windowsArguments } from "./permissions.ts";
 import { placeArguments, planFile } from "./place.ts";
 import { findSource, sourceArguments } from "./source.ts";
 import { render, templateArguments } from "./template.ts";
-
-const windowsOnly = unsupported("it is for Windows.");
 
 const managedArguments = {
   name: absolutePath("The file."),
@@ -48,9 +45,7 @@ const managedArguments = {
   create: optional(flag("Make the file if it is not there."), true),
   attrs: optional(text("Its `chattr` attributes, such as `ai`.")),
   selinux: optional(mapOf(text(), "Parts of its SELinux context: seuser, serole, setype, serange.")),
-  win_owner: windowsOnly,
-  win_perms: windowsOnly,
-  win_deny_perms: windowsOnly,
+  ...windowsArguments,
 };
 
 type Managed = Bound<typeof managedArguments>;

@@ -16,6 +16,7 @@ import {
   ownerIds,
   type Permissions,
   setPermissions,
+  windowsArguments,
 } from "./permissions.ts";
 import { planLink } from "./symlink.ts";
 
@@ -87,6 +88,7 @@ export const symlink = defineState({
     atomic: optional(flag("Replace a file that is in the way. A link is always replaced in one step."), false),
     disallow_copy_and_unlink: optional(flag("Fail where `backupname` lies on another file system."), false),
     inherit_user_and_group: optional(flag("Keep an existing link's owner and group."), false),
+    ...windowsArguments,
   },
   aliases: { owner: "user" },
   plan: (args) => planLink(args.name, args),

@@ -1,4 +1,5 @@
 // States that remove a folder's old files.
+
 import fs from "node:fs";
 import path from "node:path";
 import {
@@ -19,6 +20,7 @@ import { change, defineState, failed, type Plan, type Report, unchanged } from "
 import { compileRegex } from "../../../shared/values/regex.ts";
 import { str } from "../../../shared/values/repr.ts";
 import { lacking } from "./awaited.ts";
+import { emptyFolders, pruneArguments } from "./empty-folders.ts";
 import { timeReader } from "./name-times.ts";
 import { absolutePath, existing, isFolder, remove, statOf } from "./paths.ts";
 
@@ -157,5 +159,26 @@ export const retention_schedule = defineState({
       deleted.map((file) => path.join(name, file)),
       changes,
     );
+  },
+});
+
+export const pruned = defineState({
+  summary: "Remove a folder if it is empty.",
+  args: {
+    name: absolutePath("The folder."),
+    ...pruneArguments,
+    ignore_errors: optional(flag("Like `recurse`, but folders that hold files are no failure."), false),
+  },
+  plan({ name, ignore_errors, older_than, ...args }) {
+    if (!isFolder(name)) return unchanged(`The folder ${name} is not there`);
+    const recurse = args.recurse || ignore_errors;
+    const { deleted, errors } = emptyFolders(name, { recurse, older_than });
+    const comment = errors.length && !ignore_errors ? `${errors[0]?.[0]} is not empty.` : undefined;
+    if (!deleted.length) return comment ? failed(comment) : unchanged(`There is nothing to remove from ${name}`);
+    const apply = (): Report => {
+      for (const folder of deleted) fs.rmdirSync(folder);
+      return { result: !comment, comment: comment ?? `Removed ${deleted.length} empty folders` };
+    };
+    return change({ deleted: recurse ? deleted.toSorted() : name }, apply, `${deleted.length} would be removed`);
   },
 });

@@ -13,7 +13,15 @@ import {
 import type { Data } from "../../../shared/values/value.ts";
 import { outermost, strangersIn } from "./clean.ts";
 import { isFolder, remove, statOf } from "./paths.ts";
-import { driftFrom, isEmpty, makeFolder, octalMode, ownerArguments, setPermissions } from "./permissions.ts";
+import {
+  driftFrom,
+  isEmpty,
+  makeFolder,
+  octalMode,
+  ownerArguments,
+  setPermissions,
+  windowsArguments,
+} from "./permissions.ts";
 import { placeArguments, planFile } from "./place.ts";
 import { type ServedTree, servedTree, treeArguments } from "./served-tree.ts";
 import { servedSource } from "./source.ts";
@@ -35,7 +43,10 @@ const recurseArguments = {
   force_symlinks: optional(flag("Replace what is in the way of a link."), false),
   backup: placeArguments.backup,
   show_changes: placeArguments.show_changes,
+  keep_source: optional(flag("It concerns downloads, as in file.managed: the folder ends up the same."), true),
+  makedirs: optional(flag("The folders above it are made either way, as in Salt."), true),
   mode: unsupported("use file_mode and dir_mode."),
+  ...windowsArguments,
 };
 
 type Recurse = Bound<typeof recurseArguments>;

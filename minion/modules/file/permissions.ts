@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../../../shared/errors.ts";
-import { kind, optional, text } from "../../../shared/functions/args.ts";
+import { anyValue, kind, optional, text } from "../../../shared/functions/args.ts";
 import { gidOf, uidOf } from "../../../shared/host/accounts.ts";
 import { str } from "../../../shared/values/repr.ts";
 import { existing, isFolder, statOf } from "./paths.ts";
@@ -91,3 +91,14 @@ export function ensureParent(file: string, makedirs: boolean, wanted: Permission
   else if (!isFolder(folder))
     throw new UserError(`The folder of ${file} is not there. Make it first, or set makedirs: True.`);
 }
+
+const onWindows = optional(anyValue("Only Windows reads it, as in Salt."));
+
+/** Trees for several systems give these beside `user` and `mode`. */
+export const windowsArguments = {
+  win_owner: onWindows,
+  win_perms: onWindows,
+  win_deny_perms: onWindows,
+  win_inheritance: onWindows,
+  win_perms_reset: onWindows,
+};

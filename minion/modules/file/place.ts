@@ -123,7 +123,7 @@ export async function planFile(
   if (stats.isDirectory()) return failed(`${name} is a folder. Remove it first, or manage a file inside it.`);
   if (content && !stats.isFile()) return failed(`${name} is a device, socket or pipe, and is not replaced.`);
 
-  const stale = content && !(await holds(file, stats.size, content)) ? content : undefined;
+  const stale = content && !(await holds(file, stats.size, content, context.config)) ? content : undefined;
   const diff = stale && { diff: await diffOf(file, stale, wanted, context) };
   const changes = { ...diff, ...driftFrom(wanted)(stats), ...(await labelDrift(file, wanted, context)) };
   if (isEmpty(changes)) return unchanged(`File ${name} is in the correct state`);

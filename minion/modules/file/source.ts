@@ -89,7 +89,7 @@ export async function servedSource(url: string, context: Context): Promise<Sourc
     if (!file) throw new UserError(`${url} was removed while it was being fetched.`);
     return file;
   };
-  return found && { name: url, digest: sha256(found.sha256), mode: found.mode, fetch };
+  return found && { name: url, digest: sha256(found.sha256), mode: found.mode, size: found.size, fetch };
 }
 
 async function local(
@@ -102,7 +102,7 @@ async function local(
   const stats = statOf(file);
   if (!stats?.isFile()) return undefined;
   const stated = await statedDigest(candidate, target, options, context);
-  const digest = stated ?? sha256(await hashFile(file));
+  const digest = stated ?? sha256(await hashFile(file, "sha256", context.config));
   return {
     name: file,
     digest,

@@ -1,7 +1,8 @@
 import { kind, listOf, optional, readAs, text } from "../../../shared/functions/args.ts";
 import { defineFunction } from "../../../shared/functions/function.ts";
+import { operand } from "../../../shared/functions/tool.ts";
 import { checkName } from "../pkg/arguments.ts";
-import { gem, gemBin, installGems, installOptions, listGems, ruby, uninstallGems, user } from "./gem.ts";
+import { gem, gemBin, installGems, installOptions, listGems, listSources, ruby, uninstallGems, user } from "./gem.ts";
 
 const gems = kind("a list, or text with blanks", (value) =>
   typeof value === "string" ? value.trim().split(/\s+/) : readAs(listOf(text()), value),
@@ -56,4 +57,26 @@ export const version = defineFunction({
   args: where,
   aliases,
   run: (args, context) => gem(["--version"], args, context),
+});
+
+export const sources_list = defineFunction({
+  summary: "List the places that gems are installed from.",
+  effect: "reads",
+  args: where,
+  aliases,
+  run: listSources,
+});
+
+export const sources_add = defineFunction({
+  summary: "Add a place to install gems from.",
+  args: { source_uri: operand("Its URL."), ...where },
+  aliases,
+  run: (args, context) => gem(["sources", "--add", args.source_uri], args, context),
+});
+
+export const sources_remove = defineFunction({
+  summary: "Remove a place to install gems from.",
+  args: sources_add.args,
+  aliases,
+  run: (args, context) => gem(["sources", "--remove", args.source_uri], args, context),
 });

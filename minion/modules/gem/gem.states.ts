@@ -1,9 +1,10 @@
 import { text } from "../../../shared/functions/args.ts";
 import type { Context } from "../../../shared/functions/context.ts";
-import { change, defineState, type Report, unchanged } from "../../../shared/functions/state.ts";
+import { change, defineState, type Report, type StateDefinition, unchanged } from "../../../shared/functions/state.ts";
+import { operand } from "../../../shared/functions/tool.ts";
 import { checkName } from "../pkg/arguments.ts";
 import { ifPossible } from "../pkg/possible.ts";
-import { gem, gemBin, installGems, installOptions, type Ruby, ruby, uninstallGems, user } from "./gem.ts";
+import { gem, gemBin, installGems, installOptions, listSources, type Ruby, ruby, uninstallGems, user } from "./gem.ts";
 
 type Named = Ruby & { readonly name: string; readonly version?: string };
 
@@ -47,3 +48,24 @@ export const removed = defineState({
     return change({ [args.name]: "Removed" }, apply, `The gem ${args.name} would be removed`);
   },
 });
+
+const sourceArguments = { name: operand("Its URL."), ruby, user, gem_bin: gemBin };
+
+const sourceState = (isWanted: boolean): StateDefinition<typeof sourceArguments> =>
+  defineState({
+    summary: `Keep a place ${isWanted ? "in" : "out of"} the list that gems are installed from.`,
+    args: sourceArguments,
+    async plan(args, context) {
+      const isListed = await ifPossible(async () => (await listSources(args, context)).includes(args.name));
+      if (isListed === isWanted) return unchanged(`The source is ${isWanted ? "listed already" : "not listed"}`);
+      const [option, done] = isWanted ? ["--add", "added"] : ["--remove", "removed"];
+      const apply = async (write: Context): Promise<Report> => {
+        await gem(["sources", option, args.name], args, write);
+        return { comment: `The source was ${done}` };
+      };
+      return change({ [args.name]: isWanted ? "Installed" : "Removed" }, apply, `The source would be ${done}`);
+    },
+  });
+
+export const sources_add = sourceState(true);
+export const sources_remove = sourceState(false);

@@ -18,4 +18,8 @@ test.runIf(needsNamespaces() && needsProgram("gem"))("a gem is installed at a ve
   expect(installed.changes).toEqual({ trial: "Installed" });
   expect(await machine.call("gem.list", "trial")).toEqual({ trial: ["1.0"] });
   await machine.converges("trial: gem.removed", witness);
+  await machine.sh("cp -r /srv/gems /srv/more");
+  await machine.converges("file:///srv/more/: gem.sources_add", "gem sources");
+  expect(await machine.call("gem.sources_list")).toEqual(["file:///srv/gems/", "file:///srv/more/"]);
+  await machine.converges("file:///srv/more/: gem.sources_remove", "gem sources");
 });

@@ -67,3 +67,7 @@ export function installGems(
 
 export const uninstallGems = (names: readonly string[], where: Ruby, context: Context): Promise<string> =>
   gem(["uninstall", ...names.map(checkName), "--all", "--executables"], where, context);
+
+export async function listSources(where: Ruby, context: Context): Promise<string[]> {
+  return (await gem(["sources", "--list"], where, context)).split("\n").filter((line) => line.includes("://"));
+}

@@ -90,6 +90,7 @@ export const installOptions = {
   cache_dir: optional(text("The folder of the cache.")),
   ...indexOptions,
   mirrors: gone,
+  repo: unsupported("give the repository's URL as `name` or `editable`."),
   build: gone,
   download: gone,
   no_install: gone,

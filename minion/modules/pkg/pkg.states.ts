@@ -202,6 +202,7 @@ export const latest = defineState({
     skip_suggestions: arg.skipSuggestions,
     normalize: arg.normalize,
     sources: unsupported("a file has one version. Use pkg.installed."),
+    watch_flags: optional(flag("Only Gentoo reads it, as in Salt."), true),
     ...common,
   },
   aliases: arg.REPO_ALIAS,

@@ -37,15 +37,21 @@ async function userId(name: string | undefined): Promise<number | null> {
   return found === name ? Number(uid) : null;
 }
 
+// Salt's manual has each of these two under another name than its code does.
+const isEmpty = defineFilter({ value }, (args) => ifReadable(() => fs.statSync(args.value).size) === 0);
+const isBinary = defineFilter({ value }, (args) => isText(args.value, 2048) === false);
+
 export const hostFilters: FilterTable = {
   which: defineFilter({ value }, (args) => which(args.value) ?? null),
   get_uid: defineFilter({ value: optional(value) }, (args) => userId(args.value)),
-  is_empty: defineFilter({ value }, (args) => ifReadable(() => fs.statSync(args.value).size) === 0),
+  is_empty: isEmpty,
+  is_empty_file: isEmpty,
   is_text_file: defineFilter(
     { value, blocksize: optional(integer(), 512) },
     (args) => isText(args.value, args.blocksize) === true,
   ),
-  is_bin_file: defineFilter({ value }, (args) => isText(args.value, 2048) === false),
+  is_bin_file: isBinary,
+  is_binary_file: isBinary,
   list_files: defineFilter({ value }, ({ value: folder }) => {
     const names = ifReadable(() => fs.readdirSync(folder, { recursive: true, encoding: "utf8" })) ?? [];
     return [folder, ...names.sort().map((name) => path.join(folder, name))];

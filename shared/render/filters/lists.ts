@@ -2,6 +2,7 @@ import { UserError } from "../../errors.ts";
 import { anyValue, flag, integer, listOf, number, optional, rest, text } from "../../functions/args.ts";
 import { defineFilter, type Filter, type FilterTable } from "../../jinja/filter.ts";
 import { type Item, TemplateObject, View } from "../../jinja/objects.ts";
+import { compare } from "../../values/compare.ts";
 import { str } from "../../values/repr.ts";
 import {
   equal,
@@ -139,6 +140,9 @@ export const listFilters: FilterTable = {
   ),
   substring_in_list: defineFilter({ value: text(), list_to_search: iterable() }, ({ value, list_to_search }) =>
     list_to_search.some((item) => (typeof item === "string" ? item : itemsOf(item))?.includes(value)),
+  ),
+  is_sorted: defineFilter({ value }, ({ value: items }) =>
+    items.every((item, i) => i === 0 || compare(items[i - 1] ?? null, item) <= 0),
   ),
   sorted_ignorecase: defineFilter({ value }, (args) => {
     const folded = (item: Value): string => str(item).toLowerCase();
