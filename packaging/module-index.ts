@@ -5,7 +5,7 @@ import path from "node:path";
 /** For each program: the folders it searches, and the kinds of `NAME.KIND.ts` file that it loads on demand. */
 const PROGRAMS = {
   minion: { folders: ["shared", "minion"], kinds: ["functions", "states"] },
-  master: { folders: ["master"], kinds: ["runners", "wheels", "control", "tasks", "asks"] },
+  master: { folders: ["master"], kinds: ["runners", "wheels", "control", "tasks", "asks", "states", "drivers"] },
 };
 
 function filesOfKind(folders: string[], kind: string): string[] {
