@@ -1,9 +1,8 @@
 // Leaves every command in dist/bin.
 import fs from "node:fs";
 import path from "node:path";
-import { build } from "esbuild";
 import { writeModuleIndexes } from "./module-index.ts";
-import { pack } from "./pack.ts";
+import { bundle, chunksOf, type Entry, pack } from "./pack.ts";
 
 export const COMMANDS = {
   master: ["master", "salt", "salt-master", "salt-key", "salt-run", "salt-cp", "salt-api"],
@@ -17,24 +16,23 @@ function replace(file: string, content: string | Uint8Array, mode = 0o644): void
   fs.renameSync(`${file}.new`, file);
 }
 
-async function launcher(program: string, command: string): Promise<string> {
-  const { outputFiles } = await build({
-    entryPoints: ["packaging/launcher.ts"],
-    bundle: true,
-    platform: "node",
-    format: "cjs",
-    write: false,
+const launcher = (program: string, command: string): Promise<string> =>
+  bundle("packaging/launcher.ts", {
     banner: { js: "#!/usr/bin/env node" },
     define: { PROGRAM: JSON.stringify(program), COMMAND: JSON.stringify(command) },
   });
-  return outputFiles.map((file) => file.text).join("");
-}
 
-export async function main(): Promise<void> {
+export type Role = keyof typeof COMMANDS;
+export const ROLES = Object.keys(COMMANDS) as Role[];
+
+/** Gives each program's chunks, for the single files to use again. */
+export async function main(): Promise<Record<Role, Entry[]>> {
   writeModuleIndexes();
   replace("dist/package.json", '{ "type": "commonjs" }\n');
-  for (const [program, commands] of Object.entries(COMMANDS)) {
-    replace(`dist/lib/${program}.pack`, await pack(program));
-    for (const command of commands) replace(`dist/bin/${command}`, await launcher(program, command), 0o755);
+  const chunks = { master: await chunksOf("master"), minion: await chunksOf("minion") };
+  for (const role of ROLES) {
+    replace(`dist/lib/${role}.pack`, pack(chunks[role]));
+    for (const command of COMMANDS[role]) replace(`dist/bin/${command}`, await launcher(role, command), 0o755);
   }
+  return chunks;
 }

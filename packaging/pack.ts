@@ -1,15 +1,15 @@
-// Bundles a program into a pack, whose format launcher.ts describes.
+// Bundles a program into a pack, whose format loader.ts describes.
 import path from "node:path";
 import v8 from "node:v8";
 import vm from "node:vm";
-import { build, transform } from "esbuild";
-import type { PackTable } from "./launcher.ts";
+import { type BuildOptions, build, transform } from "esbuild";
+import type { PackTable } from "./loader.ts";
 
 /** Native add-ons, and optional ones that libraries look for. */
 const EXTERNAL = ["libsql", "bufferutil", "utf-8-validate", "msgpackr-extract", "pg-native"];
 
 /** Splitting needs ES modules and a code cache needs a script, so each chunk is converted after the split. */
-async function chunksOf(program: string): Promise<[name: string, source: string][]> {
+export async function chunksOf(program: string): Promise<Entry[]> {
   const { outputFiles } = await build({
     entryPoints: [`${program}/main.ts`],
     bundle: true,
@@ -24,13 +24,13 @@ async function chunksOf(program: string): Promise<[name: string, source: string]
     logLevel: "error",
   });
   return Promise.all(
-    outputFiles.map(async (file): Promise<[string, string]> => {
+    outputFiles.map(async (file): Promise<Entry> => {
       const { code } = await transform(file.text, {
         format: "cjs",
         minifyWhitespace: true,
         supported: { "dynamic-import": false },
       });
-      return [`./${path.basename(file.path)}`, `(function(module,exports,require,__filename,__dirname){${code}\n})`];
+      return scriptEntry(`./${path.basename(file.path)}`, code);
     }),
   );
 }
@@ -43,18 +43,40 @@ function codeCache(filename: string, source: string): Buffer {
   return script.createCachedData();
 }
 
-export async function pack(program: string): Promise<Buffer> {
+export interface Entry {
+  readonly name: string;
+  readonly bytes: Buffer;
+  readonly cache?: Buffer;
+}
+
+/** A CommonJS text as the loader runs it. */
+export function scriptEntry(name: string, code: string): Entry {
+  const source = `(function(module,exports,require,__filename,__dirname){${code}\n})`;
+  return { name, bytes: Buffer.from(source), cache: codeCache(name, source) };
+}
+
+/** One file and all that it imports, as a CommonJS text. */
+export async function bundle(entry: string, options: BuildOptions = {}): Promise<string> {
+  const settings = { bundle: true, platform: "node", format: "cjs", logLevel: "error" } as const;
+  const { outputFiles } = await build({ entryPoints: [entry], ...settings, ...options, write: false });
+  return outputFiles.map((file) => file.text).join("");
+}
+
+export function pack(entries: readonly Entry[]): Buffer {
   const table: PackTable = {};
   const parts: Buffer[] = [];
   let offset = 0;
-  for (const [name, source] of await chunksOf(program)) {
-    const [bytes, cache] = [Buffer.from(source), codeCache(name, source)];
+  for (const { name, bytes, cache = Buffer.alloc(0) } of entries) {
     table[name] = [offset, bytes.length, cache.length];
     parts.push(bytes, cache);
     offset += bytes.length + cache.length;
   }
   const head = Buffer.from(JSON.stringify(table));
+  return Buffer.concat([sizeOf(head), head, ...parts]);
+}
+
+export function sizeOf(bytes: Buffer): Buffer {
   const size = Buffer.alloc(4);
-  size.writeUInt32LE(head.length);
-  return Buffer.concat([size, head, ...parts]);
+  size.writeUInt32LE(bytes.length);
+  return size;
 }

@@ -2,8 +2,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type DatabaseConnection, Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
-import Libsql from "libsql";
+import type Libsql from "libsql";
 import { codeOf, UserError } from "../../shared/errors.ts";
+import { loadLibsql } from "./libsql.ts";
 import type { Engine } from "./queue.ts";
 import type { Database } from "./store.ts";
 
@@ -14,7 +15,7 @@ export class StoreLockedError extends UserError {}
 
 /** The system holds the lock for this process, so it ends with the process, however that ends. */
 function lockFolder(folder: string): () => void {
-  const lock = new Libsql(path.join(folder, "lock"));
+  const lock = new (loadLibsql(folder))(path.join(folder, "lock"));
   try {
     lock.exec("pragma journal_mode = off; begin exclusive");
   } catch (error) {
@@ -77,7 +78,7 @@ export function openSqlite(folder: string): Engine {
   const unlock = lockFolder(folder);
   const file = path.join(folder, "store.db");
   fs.closeSync(fs.openSync(file, "a", 0o600));
-  const sqlite = new Libsql(file);
+  const sqlite = new (loadLibsql(folder))(file);
   let level: string | undefined;
   return {
     name: file,

@@ -4,6 +4,7 @@ import path from "node:path";
 import type { Config } from "../config/config.ts";
 import { UserError } from "../errors.ts";
 import { replaceFile } from "../host/atomic.ts";
+import { ownCommand } from "../host/executable.ts";
 import { type Flags, refused, toggle, valued } from "./command.ts";
 
 export const DAEMON_FLAGS = {
@@ -22,7 +23,9 @@ async function startChild({ root, role }: Config): Promise<void> {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   const log = fs.openSync(file, "a", 0o640);
   const before = fs.fstatSync(log).size;
-  const child = spawn(process.execPath, [...process.execArgv, ...process.argv.slice(1)], {
+  const [program, ...words] = ownCommand();
+  const child = spawn(program, [...words, ...process.argv.slice(2)], {
+    argv0: process.argv0,
     env: { ...process.env, [IN_BACKGROUND]: "1" },
     detached: true,
     stdio: ["ignore", log, log, "ipc"],

@@ -5,7 +5,7 @@ import net from "node:net";
 import { messageOf, UserError } from "../errors.ts";
 import { streamChannel } from "./channel.ts";
 import { type Dispatch, LinkClosedError, Peer, type PeerOptions, type RequestOptions } from "./peer.ts";
-import { workerCommand } from "./self.ts";
+import { workerCommand, workerEnvironment } from "./self.ts";
 
 export interface PoolOptions extends Pick<PeerOptions, "onFault"> {
   /** How many may work at once. Further tasks wait, in order. */
@@ -146,7 +146,10 @@ export class WorkerPool {
 
   async #start(): Promise<Worker> {
     const { memoryMiB, command = workerCommand(memoryMiB), onFault, start } = this.options;
-    const child = spawn(command[0] ?? "", command.slice(1), { stdio: ["ignore", "inherit", "inherit", "pipe"] });
+    const child = spawn(command[0] ?? "", command.slice(1), {
+      env: workerEnvironment(memoryMiB),
+      stdio: ["ignore", "inherit", "inherit", "pipe"],
+    });
     const ended = new Promise<string>((resolve) => {
       child.on("error", (error) => resolve(`could not be started (${messageOf(error)})`));
       child.once("exit", (code, signal) => resolve(describeEnd(code, signal, memoryMiB)));
