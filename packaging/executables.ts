@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { SHOP_NAME, TREE_PREFIX } from "../master/demo/programs.ts";
 import { COMMANDS, type Role } from "./build.ts";
 import { bundle, type Entry, pack, scriptEntry, sizeOf } from "./pack.ts";
 import { tryOut } from "./trial.ts";
@@ -42,16 +43,17 @@ async function runtime(): Promise<string> {
   return file;
 }
 
-/** What the master finds on the disk when Node runs it: SQLite, and the demo's states. */
+/** What the master finds on the disk when Node runs it: SQLite, and the demo's states and application. */
 async function mastersFiles(): Promise<Entry[]> {
   const addon = `@libsql/linux-${process.arch}-${fs.existsSync("/etc/alpine-release") ? "musl" : "gnu"}`;
   const tree = fs.readdirSync(DEMO_TREE, { recursive: true, encoding: "utf8" }).sort();
   return [
     scriptEntry("libsql", await bundle("libsql")),
+    scriptEntry(`bin/${SHOP_NAME}`, fs.readFileSync(`${DEMO_TREE}/app/files/shop.cjs`, "utf8")),
     { name: addon, bytes: fs.readFileSync(`node_modules/${addon}/index.node`) },
     ...tree
       .filter((name) => fs.statSync(`${DEMO_TREE}/${name}`).isFile())
-      .map((name) => ({ name: `demo/${name}`, bytes: fs.readFileSync(`${DEMO_TREE}/${name}`) })),
+      .map((name) => ({ name: TREE_PREFIX + name, bytes: fs.readFileSync(`${DEMO_TREE}/${name}`) })),
   ];
 }
 
@@ -59,7 +61,6 @@ export async function buildExecutable(role: Role, chunks: readonly Entry[]): Pro
   const commands = { name: "commands", bytes: Buffer.from(COMMANDS[role].join(" ")) };
   const packed = pack([...chunks, commands, ...(role === "master" ? await mastersFiles() : [])]);
   const [file, draft] = [`${OUTPUT}/${role}`, `${OUTPUT}/${role}.new`];
-  fs.mkdirSync(OUTPUT, { recursive: true });
   fs.copyFileSync(await runtime(), draft);
   fs.appendFileSync(draft, Buffer.concat([packed, sizeOf(packed)]));
   fs.chmodSync(draft, 0o755);

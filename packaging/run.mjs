@@ -12,7 +12,9 @@ const stamp = "node_modules/.saltern-lock";
 const lock = createHash("sha256").update(fs.readFileSync("package-lock.json")).digest("hex");
 if (!fs.existsSync(stamp) || fs.readFileSync(stamp, "utf8") !== lock) {
   const flags = ["--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
-  execFileSync("npm", ["install", "--no-save", ...flags], { stdio: ["ignore", 2, 2] });
+  // As a script of `npm install --global` or `npm pack --dry-run`, this inherits those settings.
+  const here = ["--global=false", "--dry-run=false", `--prefix=${root}`];
+  execFileSync("npm", ["install", "--no-save", ...here, ...flags], { stdio: ["ignore", 2, 2] });
   fs.writeFileSync(stamp, lock);
 }
 

@@ -27,4 +27,8 @@ Object.assign(globalThis, { [CARRIED]: carried });
 
 const commands = pack.read("commands").toString().split(" ");
 const called = path.basename(process.argv0);
-pack.run(commands.includes(called) ? called : (commands[0] ?? ""));
+if (pack.table[`bin/${called}`]) {
+  // It stands in for `node SCRIPT ...`, and runs its own copy of the script.
+  process.argv.splice(1, 1);
+  pack.load(`bin/${called}`);
+} else pack.run(commands.includes(called) ? called : (commands[0] ?? ""));

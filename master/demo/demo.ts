@@ -1,7 +1,8 @@
 import { UserError } from "../../shared/errors.ts";
 import { shellQuote } from "../../shared/values/shell-words.ts";
 import { findHaproxy } from "./find-haproxy.ts";
-import { binFolder, DemoFleet, stopDemo, WEB_NODES } from "./fleet.ts";
+import { DemoFleet, stopDemo, WEB_NODES } from "./fleet.ts";
+import { binFolder, commandOf } from "./programs.ts";
 import { startTraffic } from "./traffic.ts";
 
 const CLIENTS = 8;
@@ -66,6 +67,7 @@ function invite(fleet: DemoFleet): void {
 
 export async function demo(keep: boolean): Promise<number> {
   if (process.platform !== "linux") throw new UserError("The demo runs on Linux only.");
+  commandOf("minion"); // A single file that has no minion beside it says so before anything starts.
   const haproxy = await findHaproxy(say);
   const fleet = new DemoFleet();
   const cleanUp = (): void => stopDemo(fleet.root);

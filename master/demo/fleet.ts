@@ -10,6 +10,7 @@ import { exec } from "../../shared/host/exec.ts";
 import { poll } from "../../shared/host/poll.ts";
 import { dumpYaml } from "../../shared/render/yaml/dump.ts";
 import { type Data, toValue } from "../../shared/values/value.ts";
+import { commandOf, copyTree, provideNode } from "./programs.ts";
 
 export const WEB_NODES = ["web1", "web2", "web3"];
 const MINIONS = ["lb", ...WEB_NODES];
@@ -18,8 +19,6 @@ const MINIONS = ["lb", ...WEB_NODES];
 const MARK = "SALTERN_DEMO";
 const MARK_FILE = ".saltern-demo";
 const START = { seconds: 120, intervalSeconds: 0.1 };
-
-export const binFolder = (): string => path.dirname(fs.realpathSync(process.argv[1] ?? ""));
 
 /** Below the range of outgoing connections' ports, so that none takes a node's while it restarts. */
 async function freePorts(count: number): Promise<number[]> {
@@ -91,7 +90,7 @@ export class DemoFleet {
     const [masterPort, ...ports] = await freePorts(1 + MINIONS.length);
     const quiet = { enable_fqdns_grains: false };
     this.url = `http://127.0.0.1:${ports[0]}/`;
-    fs.cpSync(path.join(binFolder(), "../../examples/rolling-upgrade/salt"), `${root}/salt`, { recursive: true });
+    copyTree(`${root}/salt`);
     const roots = { file_roots: { base: [`${root}/salt`] }, pillar_roots: { base: [`${root}/pillar`] } };
     this.#write("etc/master", {
       id: "demo",
@@ -103,7 +102,7 @@ export class DemoFleet {
     });
     this.#write("pillar/top.sls", { base: { "*": ["site"] } });
     const nodes = new Map(WEB_NODES.map((id, i) => [id, `127.0.0.1:${ports[i + 1]}`]));
-    this.#write("pillar/site.sls", { programs: { node: process.execPath, haproxy }, nodes });
+    this.#write("pillar/site.sls", { programs: { node: provideNode(root), haproxy }, nodes });
     for (const [i, id] of MINIONS.entries()) {
       const [folder, isWeb] = [path.join(root, id), WEB_NODES.includes(id)];
       const link = {
@@ -116,24 +115,24 @@ export class DemoFleet {
     }
   }
 
-  #serve(program: string, folder: string): void {
+  #serve(program: "master" | "minion", folder: string): void {
     const name = path.join(this.root, folder === "etc" ? "master" : folder);
     const log = fs.openSync(`${name}.log`, "a");
-    const args = [
-      path.join(binFolder(), program),
+    const [file, ...args] = [
+      ...commandOf(program),
       "serve",
       "-c",
       path.join(this.root, folder),
       "--pid-file",
       `${name}.pid`,
     ];
-    spawn(process.execPath, args, { env: this.#env, detached: true, stdio: ["ignore", log, log] }).unref();
+    spawn(file, args, { env: this.#env, detached: true, stdio: ["ignore", log, log] }).unref();
     fs.closeSync(log);
   }
 
   /** Runs `master` until what it prints holds all of these words. */
   async #until(args: string[], words: string[]): Promise<void> {
-    const look = () => exec([process.execPath, path.join(binFolder(), "master"), ...args], { env: this.#env });
+    const look = () => exec([...commandOf("master"), ...args], { env: this.#env });
     const isGood = ({ status, stdout }: { status: number; stdout: string }): boolean =>
       status === 0 && words.every((word) => stdout.includes(word));
     const seen = await poll(look, isGood, START);
@@ -167,7 +166,8 @@ export class DemoFleet {
   /** Runs `master` in view of the user, and gives its exit status. `quiet` hides its standard output. */
   async master(args: string[], quiet = false): Promise<number> {
     const stdio = ["ignore", quiet ? "ignore" : "inherit", "inherit"] as const;
-    const child = spawn(process.execPath, [path.join(binFolder(), "master"), ...args], {
+    const [file, ...words] = commandOf("master");
+    const child = spawn(file, [...words, ...args], {
       env: this.#env,
       stdio: [...stdio],
     });

@@ -79,6 +79,8 @@ export function loadConfig(role: Config["role"], options: LoadOptions = {}): Con
     ...main,
     ...readIncluded(main.get("default_include") ?? `${role}.d/*.conf`, [file], places),
     ...readIncluded(main.get("include"), [file], places),
+    // Salt does not read this folder, so the two can share the rest.
+    ...readIncluded("saltern.d/*.conf", [file], places),
     ...overrides,
   ]);
   for (const key of overrides.keys()) places.delete(str(key));

@@ -26,7 +26,21 @@ export const gidOf = (group: string): number | undefined => idOf("group", group)
 export const userName = (uid: number): string | undefined => entry("passwd", String(uid), 2)?.[0];
 export const groupName = (gid: number): string | undefined => entry("group", String(gid), 2)?.[0];
 
-export function accountOf(user: string): { name: string; uid: number; gid: number; home: string } | undefined {
-  const [name, , uid, gid, , home = ""] = entry("passwd", user, /^\d+$/.test(user) ? 2 : 0) ?? [];
-  return name === undefined ? undefined : { name, uid: Number(uid), gid: Number(gid), home };
+export interface Account {
+  readonly name: string;
+  readonly uid: number;
+  readonly gid: number;
+  readonly home: string;
+  readonly shell: string;
 }
+
+export function accountOf(user: string): Account | undefined {
+  const [name, , uid, gid, , home = "", shell = ""] = entry("passwd", user, /^\d+$/.test(user) ? 2 : 0) ?? [];
+  return name === undefined ? undefined : { name, uid: Number(uid), gid: Number(gid), home, shell };
+}
+
+/** Whether /etc/group lists the user as a member of some group. */
+export const hasLocalGroups = (user: string): boolean =>
+  (readIfThere("/etc/group")?.toString() ?? "")
+    .split("\n")
+    .some((line) => line.split(":")[3]?.split(",").includes(user));

@@ -4,6 +4,7 @@ import type { Socket } from "node:net";
 import { constants } from "node:os";
 import path from "node:path";
 import { codeOf, messageOf, UserError } from "../errors.ts";
+import { accountOf, gidOf, hasLocalGroups } from "./accounts.ts";
 
 export interface ExecOptions {
   readonly cwd?: string;
@@ -58,18 +59,26 @@ export function which(program: string, searchPath = process.env.PATH ?? ""): str
   return folders.map((folder) => path.join(folder, program)).find(isExecutable);
 }
 
-/** The prefix and variables that make a command another user's. Node cannot give a child supplementary groups. */
-async function becoming({ user, group }: ExecOptions): Promise<{ prefix: string[]; env: Record<string, string> }> {
+interface Becoming {
+  readonly prefix: string[];
+  readonly env: Record<string, string>;
+  readonly ids?: { uid: number; gid: number };
+}
+
+/** What makes a command another user's. Node cannot give a child supplementary groups, so setpriv is preferred. */
+function becoming({ user, group }: ExecOptions): Becoming {
   if (user === undefined && group === undefined) return { prefix: [], env: {} };
-  const entry = await exec(["getent", "passwd", "--", user ?? String(process.getuid?.())]);
-  if (entry.status !== 0) throw new UserError(`User '${user}' is not available.`);
-  const [name = "", , uid = "", gid = "", , home = "", shell = ""] = entry.stdout.trim().split(":");
+  const account = accountOf(user ?? String(process.getuid?.()));
+  if (!account) throw new UserError(`User '${user}' is not available.`);
+  const { name, uid, home, shell } = account;
   const env = { USER: name, LOGNAME: name, HOME: home, SHELL: shell };
-  if (Number(uid) === process.getuid?.() && group === undefined) return { prefix: [], env };
-  if (group !== undefined && (await exec(["getent", "group", "--", group])).status !== 0) {
-    throw new UserError(`Group '${group}' is not available.`);
-  }
-  return { prefix: [locate("setpriv"), `--reuid=${uid}`, `--regid=${group ?? gid}`, "--init-groups", "--"], env };
+  if (uid === process.getuid?.() && group === undefined) return { prefix: [], env };
+  const gid = group === undefined ? account.gid : gidOf(group);
+  if (gid === undefined) throw new UserError(`Group '${group}' is not available.`);
+  const setpriv = which("setpriv");
+  if (setpriv) return { prefix: [setpriv, `--reuid=${uid}`, `--regid=${gid}`, "--init-groups", "--"], env };
+  if (!hasLocalGroups(name)) return { prefix: [], env, ids: { uid, gid } };
+  throw new UserError(`To run as '${name}', who is in several groups, install 'setpriv'. It comes with util-linux.`);
 }
 
 function locate(program: string, searchPath?: string): string {
@@ -88,7 +97,7 @@ function killGroup(pid: number): void {
 
 export const exec: Exec = async (argv, options = {}) => {
   const { spawn } = await import("node:child_process");
-  const other = await becoming(options);
+  const other = becoming(options);
   options.signal?.throwIfAborted();
   if (options.cwd && !fs.existsSync(options.cwd)) throw new UserError(`The folder '${options.cwd}' does not exist.`);
   const env: NodeJS.ProcessEnv = { ...(options.cleanEnv ? {} : process.env), ...other.env, ...options.env };
@@ -98,7 +107,13 @@ export const exec: Exec = async (argv, options = {}) => {
   const output = options.background ? "ignore" : "pipe";
   const stdin = options.input === undefined ? "ignore" : "pipe";
   // A group of its own lets a time-out end all that the command started.
-  const child = spawn(program, args, { cwd: options.cwd, env, detached: true, stdio: [stdin, output, output] });
+  const child = spawn(program, args, {
+    cwd: options.cwd,
+    env,
+    ...other.ids,
+    detached: true,
+    stdio: [stdin, output, output],
+  });
   if (umask !== undefined) process.umask(umask);
   await new Promise((resolve, reject) => {
     child.once("spawn", resolve);

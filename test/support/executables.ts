@@ -15,3 +15,7 @@ export const needsExecutables = () =>
     "the single files that `npm run package` builds",
     [executable("minion"), executable("master")].every(fs.existsSync),
   );
+
+/** The .deb and .rpm packages too, which `--executables` leaves out. */
+export const needsPackages = () =>
+  needs("the packages that `npm run package` builds", fs.existsSync(`${PACKAGE_FOLDER}/SHA256SUMS`));

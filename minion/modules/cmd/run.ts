@@ -5,6 +5,7 @@ import path from "node:path";
 import { UserError } from "../../../shared/errors.ts";
 import type { Bound } from "../../../shared/functions/args.ts";
 import type { Context } from "../../../shared/functions/context.ts";
+import { accountOf } from "../../../shared/host/accounts.ts";
 import { which } from "../../../shared/host/exec.ts";
 import { renderText } from "../../../shared/render/pipeline.ts";
 import { str } from "../../../shared/values/repr.ts";
@@ -37,8 +38,8 @@ async function loginEnvironment(user: string, shell: string, context: Context): 
   return Object.fromEntries(inside.map((entry) => entry.split(/=(.*)/s)).filter(([name]) => name !== "PWD"));
 }
 
-async function homeOf(user: string | undefined, context: Context): Promise<string> {
-  const home = user ? (await context.exec(["getent", "passwd", "--", user])).stdout.split(":")[5] : os.homedir();
+function homeOf(user: string | undefined): string {
+  const home = user ? accountOf(user)?.home : os.homedir();
   return home && fs.existsSync(home) ? home : "/";
 }
 
@@ -86,7 +87,7 @@ export async function runCommand(
   const render = async (text: string): Promise<string> =>
     options.template ? renderText(context, { source: text, path: "the command", saltenv: options.saltenv }) : text;
   const command = typeof written === "string" ? await render(written) : await Promise.all(written.map(render));
-  const cwd = options.cwd ? await render(options.cwd) : await homeOf(options.runas, context);
+  const cwd = options.cwd ? await render(options.cwd) : homeOf(options.runas);
   if (!path.isAbsolute(cwd)) throw new UserError(`'cwd' must be an absolute path, not '${cwd}'.`);
   const shell = options.shell ?? str(context.grains.get("shell") ?? "/bin/sh");
   const env = await environmentOf(options, shell, context);

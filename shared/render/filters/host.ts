@@ -4,7 +4,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { codeOf } from "../../errors.ts";
 import { integer, optional, text } from "../../functions/args.ts";
-import { exec, which } from "../../host/exec.ts";
+import { accountOf } from "../../host/accounts.ts";
+import { which } from "../../host/exec.ts";
 import { defineFilter, type FilterTable } from "../../jinja/filter.ts";
 
 const value = text();
@@ -31,10 +32,10 @@ const isText = (file: string, size: number): boolean | undefined =>
     return !head.includes(0) && (isUtf8(head) || odd <= head.length * BINARY_SHARE);
   });
 
-async function userId(name: string | undefined): Promise<number | null> {
+function userId(name: string | undefined): number | null {
   if (name === undefined) return process.geteuid?.() ?? null;
-  const [found, , uid] = (await exec(["getent", "passwd", "--", name])).stdout.split(":");
-  return found === name ? Number(uid) : null;
+  const account = accountOf(name);
+  return account?.name === name ? account.uid : null;
 }
 
 export const hostFilters: FilterTable = {
