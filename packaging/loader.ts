@@ -22,6 +22,8 @@ export class Pack {
   constructor(
     private readonly descriptor: number,
     offset = 0,
+    /** Gives what is not in the pack. */
+    private readonly outside: (name: string) => unknown = require,
   ) {
     const tableSize = readAt(descriptor, offset, 4).readUInt32LE();
     this.table = JSON.parse(readAt(descriptor, offset + 4, tableSize).toString());
@@ -42,7 +44,7 @@ export class Pack {
     let module = this.#loaded.get(name);
     if (!module) {
       const size = this.table[name]?.[1];
-      if (size === undefined) return require(name);
+      if (size === undefined) return this.outside(name);
       module = { exports: {} };
       this.#loaded.set(name, module);
       const bytes = this.read(name);

@@ -8,9 +8,16 @@ import { Pack, readAt } from "./loader.ts";
 const self = fs.openSync(fs.existsSync("/proc/self/exe") ? "/proc/self/exe" : process.execPath, "r");
 const end = fs.fstatSync(self).size - 4;
 
+/** Libraries look for optional add-ons. Node's own `require` would print a warning before it failed. */
+function builtIn(name: string): unknown {
+  const found = process.getBuiltinModule(name);
+  if (!found) throw Object.assign(new Error(`Cannot find module '${name}'`), { code: "MODULE_NOT_FOUND" });
+  return found;
+}
+
 function openPack(): Pack {
   try {
-    return new Pack(self, end - readAt(self, end, 4).readUInt32LE());
+    return new Pack(self, end - readAt(self, end, 4).readUInt32LE(), builtIn);
   } catch {
     process.stderr.write(`${process.execPath} is damaged: it was cut short or stripped. Copy it again.\n`);
     process.exit(1);

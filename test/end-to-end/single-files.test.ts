@@ -108,6 +108,12 @@ describe.runIf(needsNamespaces() && needsProgram("haproxy", "curl") && needsExec
     expect(await machine.sh("cat /bare/web*/home/release")).toBe("2.0\n2.0");
   });
 
+  test("Node has nothing to warn of", async () => {
+    expect(await machine.sh("cat /var/log/saltern/master.log /bare/*/var/log/saltern/minion.log")).not.toContain(
+      "(node:",
+    );
+  });
+
   test("a worker has its memory cap, and the commands that it runs do not", async () => {
     expect(await onWeb1("cmd.run 'cat /proc/$PPID/environ'")).toContain("--max-old-space-size=200");
     expect(await onWeb1("cmd.run 'cat /proc/self/environ'")).not.toContain("NODE_OPTIONS");
