@@ -1,6 +1,7 @@
 // Puts a context together. Whatever is not given is this machine's own, as a masterless minion has it.
 import type { Config } from "../shared/config/config.ts";
 import { loggerFor } from "../shared/config/logging.ts";
+import { customCatalogue } from "../shared/custom/catalogue.ts";
 import type { FileClient } from "../shared/files/client.ts";
 import type { Context, PillarRequest, PillarSource, WritingContext } from "../shared/functions/context.ts";
 import type { FunctionDefinition } from "../shared/functions/function.ts";
@@ -13,6 +14,7 @@ import { loadGrains, reloadGrains } from "./grains/load.ts";
 import { RunningJob } from "./job.ts";
 import * as modules from "./modules.generated.ts";
 
+/** The built-in ones. A context has the tree's own over them. */
 export const functions = new Catalogue<FunctionDefinition>("function", modules.functions);
 export const states = new Catalogue<StateDefinition>("state", modules.states);
 
@@ -54,8 +56,8 @@ export function createContext(parts: ContextParts): WritingContext {
     log,
     job,
     grains,
-    functions: parts.functions ?? functions,
-    states: parts.states ?? states,
+    functions: parts.functions ?? customCatalogue("modules", { config, log }, () => context, functions),
+    states: parts.states ?? customCatalogue("states", { config, log }, () => context, states),
     memo: parts.memo ?? new Map(),
     saltenv: parts.saltenv ?? str(config.written.get("saltenv") ?? config.written.get("environment") ?? "base"),
     pillar: parts.pillar ?? localPillar(() => context),

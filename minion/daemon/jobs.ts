@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../shared/config/config.ts";
+import { mayBeCustom } from "../../shared/custom/sources.ts";
 import { messageOf, UserError } from "../../shared/errors.ts";
 import type { FunctionDefinition } from "../../shared/functions/function.ts";
 import type { Logger } from "../../shared/host/log.ts";
@@ -49,6 +50,9 @@ interface Entry {
   isCancelled?: boolean;
   delivered?: Promise<void>;
 }
+
+/** What the daemon knows of a function. It never loads a custom one. */
+type Known = Pick<FunctionDefinition, "args" | "effect" | "inline">;
 
 const ADOPTED_POLL_MS = 100;
 /** A job that has not ended this long after a forced cancel is stuck in a loop, and is killed. */
@@ -133,7 +137,10 @@ export class Jobs {
     try {
       const refusal = blackoutRefusal(call, [inForce().grains, inForce().pillar]);
       if (refusal) return void this.#deliver(entry, { jid, value: refusal, retcode: 1 });
-      const definition = await functions.find(call.function);
+      const builtIn = await functions.find(call.function);
+      const definition: Known | undefined = mayBeCustom(config, "modules", call.function, builtIn !== undefined)
+        ? { args: builtIn?.args ?? {} }
+        : builtIn;
       const onlyReads = !definition || definition.effect === "reads";
       const isLight = linkOptions.read(config).file_client === "remote" && !hasReturners(config, message.extra);
       const isInline = !definition || (definition.inline && isLight);
@@ -154,7 +161,7 @@ export class Jobs {
     await job.finish(log);
   }
 
-  async #runInWorker(entry: Entry, message: JobMessage, definition: FunctionDefinition): Promise<void> {
+  async #runInWorker(entry: Entry, message: JobMessage, definition: Known): Promise<void> {
     const { config, dispatch, inForce } = this.host;
     const { jid, call, user, extra } = message;
     let lease: Lease | undefined;

@@ -13,10 +13,7 @@ const CONSEQUENTIAL: readonly [names: string, consequence: string, harmless?: re
   ["disable_modules whitelist_modules disable_returners", "Every function stays available."],
   ["renderer_whitelist renderer_blacklist", "Every renderer stays available."],
   ["providers", "The package and service managers are chosen by what the machine has."],
-  [
-    "module_dirs states_dirs grains_dirs render_dirs returner_dirs outputter_dirs utils_dirs runner_dirs",
-    "No code is loaded from these folders.",
-  ],
+  ["render_dirs returner_dirs outputter_dirs", "No code is loaded from these folders."],
   ["engines thorium_top thoriumenv", "No engine is started."],
   ["schedule", "Nothing is run on a schedule."],
   ["beacons", "No beacon is started."],
@@ -50,11 +47,11 @@ export const consequential = new Map(
 /** Those that tune Salt's own transport, processes, caches and logs, or that matter only beside one of the above. */
 export const harmless = new Set(
   `acceptance_wait_time acceptance_wait_time_max allow_minion_key_revoke always_verify_signature archive_jobs auth_events
-  auth_mode auth_safemode auth_timeout auth_tries autoload_dynamic_modules autosign_timeout beacons_before_connect
-  bootstrap_delay cache cache_jobs cache_sreqs cachedir clean_dynamic_modules cli_summary client_acl_verify cluster_mode
+  auth_mode auth_safemode auth_timeout auth_tries autosign_timeout beacons_before_connect
+  bootstrap_delay cache cache_jobs cache_sreqs cachedir cli_summary client_acl_verify cluster_mode
   cmd_safe color con_cache conf_file cython_enable default_top detect_remote_minions discovery drop_messages_signature_fail
   enable_gpu_grains enable_legacy_startup_events enable_lspci enable_ssh_minions enable_zip_modules env_order environment
-  event_match_type extension_modules extmod_blacklist extmod_whitelist failhard features file_buffer_size file_client
+  event_match_type failhard features file_buffer_size file_client
   file_recv_max_size file_roots gather_job_timeout grains_cache grains_cache_expiration grains_deep_merge
   grains_refresh_every grains_refresh_pre_exec hash_type interface ipv6 job_cache job_cache_store_endtime keep_acl_in_token
   keep_jobs keep_jobs_seconds key_cache key_logfile key_pass keysize local loop_interval maintenance_interval master

@@ -26,6 +26,17 @@ export class Catalogue<Definition> {
     return Object.hasOwn(this.index, name);
   }
 
+  /** Loads the modules whose names are known only then, so that `modules` is exact. Built-in ones need none. */
+  async settle(): Promise<void> {}
+
+  /** Takes in what a sync has changed. */
+  rescan(): void {}
+
+  /** Why the module that should have `name` has nothing, if it was tried. */
+  whyMissing(_name: string): string | undefined {
+    return undefined;
+  }
+
   /** A module's definitions by their full names; none if there is no such module. */
   async module(name: string): Promise<Map<string, Definition>> {
     if (!Object.hasOwn(this.index, name)) return new Map();

@@ -33,7 +33,7 @@ const modules = (kind: Kind): FunctionDefinition =>
     args: { patterns },
     async run(args, context) {
       const catalogue = catalogueOf(context, kind);
-      if (args.patterns.length === 0) return catalogue.modules;
+      if (args.patterns.length === 0) return catalogue.settle().then(() => catalogue.modules);
       return [...new Set([...(await select(catalogue, args.patterns)).keys()].map((name) => name.split(".")[0]))];
     },
   });
