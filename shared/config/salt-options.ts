@@ -12,8 +12,6 @@ const CONSEQUENTIAL: readonly [names: string, consequence: string, harmless?: re
   ["syndic_master order_masters", "There are no syndics."],
   ["disable_modules whitelist_modules disable_returners", "Every function stays available."],
   ["renderer_whitelist renderer_blacklist", "Every renderer stays available."],
-  ["providers", "The package and service managers are chosen by what the machine has."],
-  ["render_dirs returner_dirs outputter_dirs", "No code is loaded from these folders."],
   ["engines thorium_top thoriumenv", "No engine is started."],
   ["schedule", "Nothing is run on a schedule."],
   ["beacons", "No beacon is started."],
