@@ -8,7 +8,13 @@ export interface BusEvent {
   readonly data: Dict;
   /** The minion that fired it, as its link says. Absent for the master's own. */
   readonly sender?: string;
+  /** The user of the job, run or runner that fired it. In a minion's own event, that is the minion's claim. */
+  readonly user?: string;
+  /** In ms since the epoch. */
+  readonly time: number;
 }
+
+type Fields = { readonly [key: string]: Data } | Dict;
 
 export interface EventFilter {
   /** Only events after this cursor; by default, from now on. */
@@ -20,10 +26,12 @@ export interface EventFilter {
 export interface Bus {
   /** The sequence of the last event that was fired. */
   cursor(): number;
+  /** The cursor from which to read the events of a time, in ms since the epoch, and all later ones. */
+  cursorAt(time: number): Promise<number>;
   /** Returns once it is stored. It shares a commit with writes of the same turn, and asks for no sync of its own. */
-  fire(tag: string, data: { readonly [key: string]: Data } | Dict, sender?: string): Promise<void>;
+  fire(tag: string, data: Fields, sender?: string, user?: string): Promise<void>;
   /** Like `fire`, for callers that do not wait. A failure is logged. */
-  announce(tag: string, data: { readonly [key: string]: Data } | Dict, sender?: string): void;
+  announce(tag: string, data: Fields, sender?: string, user?: string): void;
   /** Stored events in order, then new ones as they come. Aborting `signal` ends the wait for new ones. */
   follow(filter: EventFilter, signal: AbortSignal): AsyncIterable<BusEvent>;
 }

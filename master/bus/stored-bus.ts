@@ -36,11 +36,19 @@ export class StoredBus implements Bus {
     return this.last;
   }
 
-  async fire(...[tag, fields, sender]: Parameters<Bus["fire"]>): Promise<void> {
+  async cursorAt(time: number): Promise<number> {
+    const before = await this.store.read((db) => {
+      const earlier = db.selectFrom("events").select("sequence").where("time", "<", time);
+      return earlier.orderBy("sequence", "desc").limit(1).executeTakeFirst();
+    });
+    return before?.sequence ?? 0;
+  }
+
+  async fire(...[tag, fields, sender, user]: Parameters<Bus["fire"]>): Promise<void> {
     if (!tag || /\p{Cc}/u.test(tag)) throw new UserError("An event's tag must be text with no control characters.");
     const time = Date.now();
     const data = this.store.seal(toDict(fields).set("_stamp", stampOf(time)));
-    await this.#insert({ sequence: ++this.last, time, tag, sender: sender ?? null, data });
+    await this.#insert({ sequence: ++this.last, time, tag, sender: sender ?? null, fired_by: user ?? null, data });
     for (const wake of this.#sleepers) wake();
   }
 
@@ -65,9 +73,10 @@ export class StoredBus implements Bus {
       const rows = await this.store.read((db) =>
         db.selectFrom("events").selectAll().where("sequence", ">", cursor).orderBy("sequence").limit(PAGE).execute(),
       );
-      for (const { sequence, tag, sender, data } of rows) {
+      for (const { sequence, time, tag, sender, fired_by, data } of rows) {
         if (pattern !== undefined && !fnmatch(tag, pattern)) continue;
-        yield { sequence, tag, data: this.store.unseal<Dict>(data), sender: sender ?? undefined };
+        const origin = { sender: sender ?? undefined, user: fired_by ?? undefined };
+        yield { sequence, time, tag, data: this.store.unseal<Dict>(data), ...origin };
       }
       cursor = rows.at(-1)?.sequence ?? fired;
     }

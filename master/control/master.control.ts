@@ -21,6 +21,6 @@ export const wheel = defineControl({
 
 export const fire = defineControl({
   summary: "Fire an event as the master.",
-  args: v.object({ tag: v.string(), data: dictSchema }),
-  run: ({ tag, data }, { bus }) => bus.fire(tag, data),
+  args: v.object({ tag: v.string(), data: dictSchema, user: v.optional(v.string()) }),
+  run: ({ tag, data, user }, { bus }) => bus.fire(tag, data, undefined, user),
 });

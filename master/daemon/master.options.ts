@@ -12,6 +12,7 @@ export const masterOptions = new OptionGroup("Master", ["master"], {
   max_pending_keys: optional(integer("How many keys may wait for an operator. More are turned away."), 10_000),
   max_minions: optional(integer("How many minions may be connected at once; 0 for no limit."), 0),
   auth_events: optional(flag("Fire `salt/auth` when a minion offers its key."), true),
+  minion_data_cache_events: optional(flag("Fire `minion/refresh/ID` when a minion's cached pillar is renewed."), true),
   presence_events: optional(flag("Fire `salt/presence/change`, and `salt/presence/present` at intervals."), false),
   loop_interval: optional(number("Seconds between `salt/presence/present` events."), 60),
   timeout: optional(number("Seconds that a minion has to start a job. One that is running it is waited for."), 5),

@@ -3,8 +3,8 @@ import { UserError } from "../../shared/errors.ts";
 import { runDefinition } from "../../shared/functions/call.ts";
 import type { PillarRequest } from "../../shared/functions/context.ts";
 import { Catalogue } from "../../shared/functions/registry.ts";
-import { TO_MASTER } from "../../shared/protocol/messages.ts";
-import { serve } from "../../shared/protocol/methods.ts";
+import { type StartWishes, TO_MASTER } from "../../shared/protocol/messages.ts";
+import { type ParamsOf, serve } from "../../shared/protocol/methods.ts";
 import type { Dispatch } from "../../shared/protocol/peer.ts";
 import { asList, type Data, type Dict, isDict, type Value } from "../../shared/values/value.ts";
 import { mayFire } from "../bus/minion-tags.ts";
@@ -27,7 +27,7 @@ const wrapped = (id: string, tag: string, data: Value): Record<string, Data> => 
 });
 
 class Session {
-  #life?: { process: string; boot?: string };
+  #life?: { process: string; boot?: string; start?: StartWishes };
 
   constructor(
     private readonly daemon: Daemon,
@@ -36,27 +36,32 @@ class Session {
 
   async pillar(request: PillarRequest, grains: Dict | undefined, inForce = false): Promise<Dict> {
     const { id, peer } = this.link;
-    const { minions, compilePillar } = this.daemon;
+    const { config, bus, minions, compilePillar } = this.daemon;
     const pillar = await compilePillar({ id, grains: grains ?? minions.find(id)?.grains ?? new Map() }, request);
     // Its key may have been replaced meanwhile.
-    if (inForce && peer.isOpen) await minions.cache(id, "pillar", pillar);
+    if (!inForce || !peer.isOpen) return pillar;
+    const cached = minions.cache(id, "pillar", pillar);
+    if (masterOptions.read(config).minion_data_cache_events) {
+      bus.announce(`minion/refresh/${id}`, { "Minion data cache refresh": id }, id);
+    }
+    await cached;
     return pillar;
   }
 
-  async introduce(process: string, boot: string | undefined, grains: Dict): Promise<{ pillar?: Dict }> {
+  async introduce({ process, boot, grains, start }: ParamsOf<typeof TO_MASTER.introduce>): Promise<{ pillar?: Dict }> {
     const { config, links, minions } = this.daemon;
     const { max_minions } = masterOptions.read(config);
     if (max_minions > 0 && links.connectedCount >= max_minions && !links.serving(this.link.id)) {
       throw new UserError(`The master has its max_minions of ${max_minions} connected.`);
     }
     const known = minions.find(this.link.id);
-    this.#life = { process, boot };
+    this.#life = { process, boot, start };
     await minions.cache(this.link.id, "grains", grains);
     return known?.process?.id === process && known.pillar ? {} : { pillar: await this.pillar({}, grains, true) };
   }
 
   async reconcile(ledger: string, jids: readonly string[]): Promise<void> {
-    const { links, jobs, minions, bus, presence, log } = this.daemon;
+    const { links, jobs, minions, presence, log } = this.daemon;
     const [{ id, peer }, life] = [this.link, this.#life];
     if (!life) throw new UserError("A minion introduces itself before it reconciles.");
     this.#life = undefined;
@@ -69,16 +74,28 @@ class Session {
     presence.changed();
     jobs.reconcile(this.link, jids, minions.hasLostLedger(id, ledger));
     // These two share a commit, so the event is stored once for each process whenever the master stops.
-    if (minions.find(id)?.process?.id !== life.process) {
-      const tag = `salt/minion/${id}/start`;
-      bus.announce(tag, wrapped(id, tag, `Minion ${id} started at ${new Date().toISOString()}`), id);
-    }
+    const isNew = minions.find(id)?.process?.id !== life.process;
+    if (isNew) this.#announceStart(life.start);
     await minions.joined(id, { ...life, ledger });
+    const call = isNew && life.start?.states;
+    if (call)
+      await jobs.publish({ call, target: { expression: [id], type: "list" }, user: `minion:${id}`, patient: true });
   }
 
-  fire(tag: string, data: Value): Promise<void> {
+  #announceStart(wishes: StartWishes | undefined): void {
+    const [{ id }, { bus, minions }] = [this.link, this.daemon];
+    const names = wishes?.grains ?? [];
+    const all = names.length ? minions.find(id)?.grains : undefined;
+    const grains = all && new Map([...all].filter(([name]) => names.includes(String(name))));
+    const text = `Minion ${id} started at ${new Date().toISOString()}`;
+    for (const tag of [...(wishes?.legacyEvent ? ["minion_start"] : []), `salt/minion/${id}/start`]) {
+      bus.announce(tag, { ...wrapped(id, tag, text), grains }, id);
+    }
+  }
+
+  fire(tag: string, data: Value, user: string | undefined): Promise<void> {
     const { id } = this.link;
-    if (mayFire(id, tag)) return this.daemon.bus.fire(tag, wrapped(id, tag, data), id);
+    if (mayFire(id, tag)) return this.daemon.bus.fire(tag, wrapped(id, tag, data), id, user);
     this.daemon.log.warning(`${id} tried to fire ${JSON.stringify(tag)}, a tag that is not its own.`);
     throw new UserError(`The tag '${tag}' belongs to the master or to another minion. Choose one of your own.`);
   }
@@ -94,7 +111,7 @@ export function minionMethods(daemon: Daemon, link: Link): Dispatch {
   const { files, jobs, minions } = daemon;
   const session = new Session(daemon, link);
   return serve(TO_MASTER, {
-    introduce: ({ process, boot, grains }) => session.introduce(process, boot, grains),
+    introduce: (params) => session.introduce(params),
     reconcile: ({ ledger, jobs: jids }) => session.reconcile(ledger, jids),
     result: (result) => jobs.receive(link.id, result),
     grains: ({ grains }) => minions.cache(link.id, "grains", grains),
@@ -103,7 +120,7 @@ export function minionMethods(daemon: Daemon, link: Link): Dispatch {
     "file.list": ({ saltenv, folder }) => files.list(saltenv, folder),
     "file.stat": ({ path, saltenv }) => files.stat(path, saltenv),
     "file.read": (params) => readChunk(files, params),
-    event: ({ tag, data }) => session.fire(tag, data),
+    event: ({ tag, data, user }) => session.fire(tag, data, user),
     ask: ({ method, params }) => session.ask(method, params),
     askRepeatably: ({ method, params }) => session.ask(method, params),
   });

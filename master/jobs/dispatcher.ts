@@ -4,7 +4,7 @@ import { messageOf, UserError } from "../../shared/errors.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import type { Reply } from "../../shared/functions/fleet.ts";
 import type { FunctionDefinition } from "../../shared/functions/function.ts";
-import { maskCall } from "../../shared/functions/secrets.ts";
+import { argumentList, maskCall } from "../../shared/functions/secrets.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
 import { checkReturners, returnersIn } from "../../shared/returners/request.ts";
@@ -220,6 +220,28 @@ export class Dispatcher implements Jobs {
       running: this.#dispatchesIn(flight).flatMap(({ stage, minion }) => (stage === "started" ? [minion] : [])),
       returned: [...flight.replies.keys()].sort(),
     }));
+  }
+
+  async report(...[minion, { call, extra }, outcome]: Parameters<Jobs["report"]>): Promise<string> {
+    const { records, bus, describe } = this.parts;
+    const shown = maskCall(call, await describe("function", call.function));
+    const [jid, target] = [this.newJid(), { expression: minion, type: "glob" }];
+    this.#jids.claim(jid);
+    const job = {
+      jid,
+      call: shown,
+      shown,
+      target,
+      user: `minion:${minion}`,
+      started: Date.now(),
+      durable: false,
+      extra,
+    };
+    const reply: Reply = { ...outcome, minion, jid, status: outcome.retcode === 0 ? "succeeded" : "failed" };
+    const stored = Promise.all([records.add(job, []), records.settle(reply, false)]);
+    announceReply(bus, job, reply, { tgt: minion, tgt_type: "glob", arg: argumentList(shown) });
+    await stored;
+    return jid;
   }
 
   async record(...[kind, { jid, call, user, continued }, work]: Parameters<Jobs["record"]>): Promise<Outcome> {

@@ -2,7 +2,8 @@
 import type { Reply } from "../../shared/functions/fleet.ts";
 import { argumentList, maskAnswer } from "../../shared/functions/secrets.ts";
 import { listedIds } from "../../shared/targeting/target.ts";
-import type { Data } from "../../shared/values/value.ts";
+import { str } from "../../shared/values/repr.ts";
+import { type Data, isDict, toDict } from "../../shared/values/value.ts";
 import type { Bus } from "../bus/bus.ts";
 import { type StoredJob, summaryOf } from "./records.ts";
 
@@ -21,7 +22,7 @@ export function announceJob(bus: Bus, job: StoredJob, minions: readonly string[]
   const sentTo = new Set(minions);
   const missing = type === "list" ? listedIds(expression).filter((id) => !sentTo.has(id)) : [];
   const fields = { tgt: expression, tgt_type: type, arg: argumentList(job.shown), minions, missing };
-  bus.announce(`salt/job/${job.jid}/new`, { ...describe(job), ...fields });
+  bus.announce(`salt/job/${job.jid}/new`, { ...describe(job), ...fields }, undefined, job.user);
 }
 
 export function announceReply(bus: Bus, job: StoredJob, reply: Reply, more: Fields = {}): void {
@@ -32,11 +33,34 @@ export function announceReply(bus: Bus, job: StoredJob, reply: Reply, more: Fiel
     `salt/job/${job.jid}/ret/${minion}`,
     { ...describe(job), ...answer(job, reply), ...fields, ...more },
     minion,
+    job.user,
   );
+  if (reply.retcode) announceFailedStates(bus, job, reply);
+}
+
+function announceFailedStates(bus: Bus, job: StoredJob, { minion, value, retcode }: Reply): void {
+  const tag = `salt/job/${job.jid}/sub/${minion}/error/${job.shown.function}`;
+  for (const [key, result] of isDict(value) ? value : []) {
+    const parts = str(key).split("_|-");
+    if (parts.length < 4 || !isDict(result) || result.get("result") !== false) continue;
+    const fields = {
+      ...describe(job),
+      id: minion,
+      retcode,
+      success: false,
+      return: `Error: ${parts[0]}.${parts.at(-1)}`,
+    };
+    bus.announce(tag, new Map([...result, ...toDict(fields)]), minion, job.user);
+  }
 }
 
 /** The start of a runner or wheel function, or with `reply` its end. */
 export function announceWork(bus: Bus, kind: "runner" | "wheel", job: StoredJob, reply?: Reply): void {
   const tag = `salt/${kind === "runner" ? "run" : kind}/${job.jid}/${reply ? "ret" : "new"}`;
-  bus.announce(tag, { ...describe(job), fun_args: argumentList(job.shown), ...(reply && answer(job, reply)) });
+  bus.announce(
+    tag,
+    { ...describe(job), fun_args: argumentList(job.shown), ...(reply && answer(job, reply)) },
+    undefined,
+    job.user,
+  );
 }

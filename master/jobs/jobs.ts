@@ -62,6 +62,8 @@ export interface Jobs {
   /** Oldest first. With `limit`, the newest so many. */
   list(options?: { readonly limit?: number }): Promise<JobSummary[]>;
   active(): Promise<ActiveJob[]>;
+  /** Keeps what a minion has run by itself as a job, with its `ret` event. Gives the job's id. */
+  report(minion: string, job: Pick<JobRequest, "call" | "extra">, outcome: Outcome): Promise<string>;
   /** Keeps work done on the master (a runner or a run) as a job, with its `salt/run/JID/new` and `ret` events. */
   record(
     kind: "runner" | "wheel",

@@ -52,6 +52,7 @@ export function workerFleet(daemon: Control, job: Job, run?: ForRun): Fleet & Pi
       const value = toValue(data);
       return daemon.call<typeof master.fire>("master.fire", {
         tag,
+        user,
         data: isDict(value) ? value : toDict({ data: value }),
       });
     },

@@ -73,14 +73,23 @@ async function performListed(context: WritingContext, call: Call, metadata: Valu
   return perform(context, call).finally(() => forgetRunning(config, job.jid));
 }
 
+/** The master keeps the call as a job. The work is done by now, so a master that has gone changes no verdict. */
+async function tellMaster({ upstream, log }: WritingContext, call: Call, extra: Dict, outcome: Outcome): Promise<void> {
+  const job = { fun: call.function, arg: call.args, kwarg: call.kwargs, metadata: extra.get("metadata") };
+  await upstream
+    ?.ask("jobs.report", { ...job, value: outcome.value, retcode: outcome.retcode, output: outcome.output })
+    .catch((error) => log.warning(`The master did not get the result: ${messageOf(error)}`));
+}
+
 /** Returners may read their settings from the master's pillar, so they run while the link is open. */
-async function performAndReturn(context: WritingContext, call: Call, extra: Dict): Promise<Outcome> {
+async function performAndReturn(context: WritingContext, call: Call, extra: Dict, isQuiet: boolean): Promise<Outcome> {
   const giveReturn = await returnsOf(context, call, extra);
   const outcome = await performListed(context, call, extra.get("metadata")).catch(async (error) => {
     await giveReturn?.({ value: `ERROR: ${messageOf(error)}`, retcode: 1 });
     throw error;
   });
   await giveReturn?.(outcome);
+  if (!isQuiet) await tellMaster(context, call, extra, outcome);
   return outcome;
 }
 
@@ -96,7 +105,7 @@ export async function runCall({ words, flags, load }: Invocation<typeof CALL_FLA
   endOnSignals(job);
   const metadata = flags.setMetadata === undefined ? undefined : typeWord(flags.setMetadata);
   const extra = toDict({ ret: flags.returners, metadata });
-  const { value, retcode, output } = await performAndReturn(context, call, extra).finally(hangUp);
+  const { value, retcode, output } = await performAndReturn(context, call, extra, flags.noReturnEvent).finally(hangUp);
   const whole = { jid: job.jid, id: config.id, fun: call.function, fun_args: words.slice(1), metadata };
   const shown = flags.metadata ? toDict({ ...whole, return: value, retcode, out: output }) : value;
   await printer.print(new Map([["local", shown]]), {

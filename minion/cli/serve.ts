@@ -42,7 +42,7 @@ async function live(first: Loaded, load: Invocation["load"], started: () => void
     await current.daemon.stop();
     if (order === "restart") life = crypto.randomUUID();
     current = next;
-    await current.daemon.start(life);
+    await current.daemon.start(life, order === "reload");
   }
   await current.daemon.stop();
   process.exit(0);

@@ -4,9 +4,13 @@ import { keepId } from "../../shared/config/identity.ts";
 import { UserError } from "../../shared/errors.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { completeRequest } from "../../shared/pillar/request.ts";
+import type { StartWishes } from "../../shared/protocol/messages.ts";
 import { type Handlers, serve } from "../../shared/protocol/methods.ts";
+import { brief, failedStates } from "../../shared/steps/causes.ts";
 import { type Dict, isDict, type Value } from "../../shared/values/value.ts";
 import { loadGrains, reloadGrains } from "../grains/load.ts";
+import { RunningJob } from "../job.ts";
+import { linkOptions } from "../minion.options.ts";
 import { bootId } from "../running.ts";
 import { loadIdentity } from "./identity.ts";
 import { Jobs } from "./jobs.ts";
@@ -15,12 +19,14 @@ import { TO_DAEMON } from "./local.ts";
 import { masterAddresses } from "./masters.ts";
 import type { Uplink } from "./remote.ts";
 import { listenLocally } from "./socket.ts";
+import { startWishes } from "./start.ts";
 
 export class Daemon {
   readonly #link: MasterLink;
   readonly #ask: AskMaster = (method, params) => this.#link.request(method, params) as never;
   /** What `environ.setenv` has set for later jobs. None removes a variable. */
   readonly #environment: Dict = new Map();
+  readonly #wishes: StartWishes;
   #grains: Dict;
   #pillar?: Dict;
   #refreshing: Promise<unknown> = Promise.resolve();
@@ -34,13 +40,15 @@ export class Daemon {
     private readonly onRestart: () => void,
   ) {
     masterAddresses(config);
+    this.#wishes = startWishes(config);
     this.#grains = loadGrains(config);
     this.#link = new MasterLink(config, loadIdentity(config), log);
   }
 
   /** `life` tells the master a new start from a new link. */
-  async start(life: string): Promise<void> {
+  async start(life: string, isReload = false): Promise<void> {
     const { config, log } = this;
+    const isAlone = config.written.get("master_type") === "disable";
     const dispatch = serve(TO_DAEMON, this.#handlers());
     this.#closeSocket = await listenLocally(config, { dispatch });
     keepId(config);
@@ -50,10 +58,14 @@ export class Daemon {
       dispatch,
       uplink: this.#uplink(),
       inForce: () => ({ grains: this.#grains, pillar: this.#pillar ?? new Map(), environment: this.#environment }),
-      send: (result) => this.#link.request("result", result, Number.POSITIVE_INFINITY),
+      send: async (result) => {
+        if (!isAlone) await this.#link.request("result", result, Number.POSITIVE_INFINITY);
+        else if (result.retcode)
+          log.error(`Job ${result.jid} failed: ${failedStates(result.value) ?? brief(result.value)}`);
+      },
     });
     this.#jobs = jobs;
-    if (config.written.get("master_type") === "disable") return;
+    if (isAlone) return isReload ? undefined : this.#applyStartupStates(jobs);
     void this.#link.keepUp({
       job: (message, isExpired) => jobs.start(message, isExpired),
       cancel: (jid, force) => jobs.cancel(jid, force),
@@ -62,6 +74,14 @@ export class Daemon {
         await ask("reconcile", jobs.account);
       },
     });
+  }
+
+  /** With a master, it is the master that sends them as a job. */
+  async #applyStartupStates(jobs: Jobs): Promise<void> {
+    const [{ jid, user }, call] = [new RunningJob(), this.#wishes.states];
+    if (!call) return;
+    if (linkOptions.read(this.config).file_client === "local") await jobs.start({ jid, user, call, startBy: 0 }, false);
+    else this.log.warning("startup_states is skipped: with no master, it needs 'file_client: local'.");
   }
 
   async stop(): Promise<void> {
@@ -74,7 +94,7 @@ export class Daemon {
   async #introduce(ask: AskMaster, life: string): Promise<void> {
     const request = completeRequest(this.config);
     const grains = this.#grains;
-    const { pillar } = await ask("introduce", { process: life, boot: bootId(), grains });
+    const { pillar } = await ask("introduce", { process: life, boot: bootId(), grains, start: this.#wishes });
     // The master knows nothing of the environments that this minion's options choose.
     const fresh = request.pillarenv || request.saltenv ? undefined : pillar;
     const isNeeded = !fresh && (pillar !== undefined || !this.#pillar);

@@ -44,7 +44,7 @@ export function remoteContext(uplink: Uplink, parts: ContextParts & { readonly g
     },
     refreshGrains: async () => refill(grains, await uplink.refreshGrains()),
     async fireEvent(tag, data, where = "master") {
-      if (where === "master") await uplink.ask("event", { tag, data: toValue(data) });
+      if (where === "master") await uplink.ask("event", { tag, data: toValue(data), user: parts.job?.user });
       else await uplink.fireLocally?.(tag, toValue(data));
     },
   });

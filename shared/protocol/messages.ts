@@ -54,6 +54,17 @@ export const GREETING = {
   }),
 };
 
+/** What the master does once for each start of a minion's daemon, beside firing `salt/minion/ID/start`. */
+const startSchema = v.object({
+  legacyEvent: v.boolean(),
+  /** The names of those that the start events carry. */
+  grains: listSchema(word),
+  /** To be sent to the minion as a job. */
+  states: v.optional(callSchema),
+});
+
+export type StartWishes = v.InferOutput<typeof startSchema>;
+
 /** What an accepted minion may ask. No method names a minion: that comes from the link. */
 export const TO_MASTER = {
   /** Gives a fresh pillar, unless the master knows this process and has its pillar cached. */
@@ -63,6 +74,7 @@ export const TO_MASTER = {
     /** The kernel's boot id. */
     boot: v.optional(word),
     grains: dictSchema,
+    start: v.optional(startSchema),
   }),
   reconcile: method()({
     /** Random, and kept with the job log. A new one tells the master that the log of started jobs is gone. */
@@ -100,7 +112,12 @@ export const TO_MASTER = {
     offset: countSchema,
   }),
   /** Answered once it is stored. The master wraps the data as Salt does, and stamps the sender. */
-  event: method()({ tag: v.pipe(v.string(), v.minLength(1), v.maxLength(1024)), data: valueSchema }),
+  event: method()({
+    tag: v.pipe(v.string(), v.minLength(1), v.maxLength(1024)),
+    data: valueSchema,
+    /** Of the job that fires it. */
+    user: v.optional(word),
+  }),
   /** `Upstream.ask`: reaches the master's `NAME.asks.ts` files. */
   ask: method<Value>()({ method: word, params: valueSchema }),
   /** The same, for a request that may arrive twice. */

@@ -3,6 +3,7 @@ import { anyValue, type Bound, dict, flag, optional, text } from "../functions/a
 import { call } from "../functions/call.ts";
 import type { Reply } from "../functions/fleet.ts";
 import { journalOf } from "../functions/journal.ts";
+import { queuesByDefault } from "../functions/reacting.ts";
 import { change, deferred, defineState, failed, type Report, type StateContext } from "../functions/state.ts";
 import { truthy } from "../values/value.ts";
 import { minionCall } from "./calls.ts";
@@ -15,7 +16,11 @@ const STATE_ARGS = {
   ...MINION_ARGS,
   ...WHAT_TO_APPLY,
   test: optional(flag("True makes it a dry run; False overrides a minion's own `test` option.")),
-  queue: optional(flag("Wait for a state run that is under way on the minion, in place of failing."), false),
+  queue: optional(
+    flag(
+      "Wait for a state run that is under way on the minion, in place of failing. Default: only in a run that a reaction started.",
+    ),
+  ),
   concurrent: optional(flag("Run beside a state run that is under way on the minion."), false),
 };
 
@@ -25,7 +30,7 @@ async function applyStates(args: StateArgs, context: StateContext, test: boolean
   const { verdicts, succeeded, troubles, jid } = await runOnMinions(
     context,
     args,
-    stateCall(args, test),
+    stateCall({ ...args, queue: args.queue ?? queuesByDefault(context.job, args.concurrent) }, test),
     stateRunCause,
   );
   const shown = verdicts.filter(({ cause, value }) => cause || hasChanges(value));

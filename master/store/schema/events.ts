@@ -1,7 +1,14 @@
 import type { Change } from "../store.ts";
 
 export interface EventTables {
-  events: { sequence: number; time: number; tag: string; sender: string | null; data: Uint8Array };
+  events: {
+    sequence: number;
+    time: number;
+    tag: string;
+    sender: string | null;
+    fired_by: string | null;
+    data: Uint8Array;
+  };
 }
 
 export const createEvents: Change = async (db, { bytes }) => {
@@ -11,6 +18,7 @@ export const createEvents: Change = async (db, { bytes }) => {
     .addColumn("time", "bigint", (column) => column.notNull())
     .addColumn("tag", "text", (column) => column.notNull())
     .addColumn("sender", "text")
+    .addColumn("fired_by", "text")
     .addColumn("data", bytes, (column) => column.notNull())
     .execute();
 };

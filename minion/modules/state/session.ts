@@ -1,4 +1,5 @@
 // What the `state.*` functions share: their arguments, their turn, the context of the run, and the exit status.
+
 import type { Config } from "../../../shared/config/config.ts";
 import { UserError } from "../../../shared/errors.ts";
 import {
@@ -19,6 +20,7 @@ import {
 import { call } from "../../../shared/functions/call.ts";
 import type { WritingContext } from "../../../shared/functions/context.ts";
 import { type WithStatus, withStatus } from "../../../shared/functions/function.ts";
+import { queuesByDefault } from "../../../shared/functions/reacting.ts";
 import { decryptOverride } from "../../../shared/pillar/decrypt.ts";
 import type { Compiled } from "../../../shared/state/compile.ts";
 import type { RunOptions } from "../../../shared/state/hooks.ts";
@@ -145,7 +147,8 @@ async function syncModules({ sync_mods, saltenv }: Running, context: WritingCont
 /** For a function that runs states. */
 export function running(name: string, args: Running, outer: WritingContext, work: Work): Promise<Answer> {
   if (args.orchestration_jid) outer.log.info(`${name} is a step of the orchestration ${args.orchestration_jid}.`);
-  const manners = { queue: args.queue ?? stateOptions.read(outer.config).state_queue, concurrent: args.concurrent };
+  const usual = queuesByDefault(outer.job, args.concurrent) || stateOptions.read(outer.config).state_queue;
+  const manners = { queue: args.queue ?? usual, concurrent: args.concurrent };
   const start = async (): Promise<Answer> => {
     await syncModules(args, outer);
     return withGoodPillar(args, outer, work);
