@@ -7,10 +7,10 @@ import { sharedFleet } from "./fleet.ts";
 import { claimPort } from "./ports.ts";
 import { slackStandIn } from "./slack.ts";
 
-export function sharedShop(size: number) {
+export function sharedShop(size: number, options = {}) {
   const nodes = Array.from({ length: size }, (_, i) => `web${i}`);
   // Replaced below, so that the default never stands.
-  const fleet = sharedFleet({ masterOptions: { "slack.api_url": "http://127.0.0.1:1/" } });
+  const fleet = sharedFleet({ masterOptions: { ...options, "slack.api_url": "http://127.0.0.1:1/" } });
   const shop = {
     fleet,
     nodes,

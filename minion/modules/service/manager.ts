@@ -24,6 +24,8 @@ export interface ServiceManager {
   readonly offline?: boolean;
   /** `sig` is a pattern for the command line of its process. */
   look(service: string, sig?: string): Promise<Service>;
+  /** The id of its main process, if that can be told. */
+  mainPid(service: string, sig?: string): Promise<number | undefined>;
   act(action: Action, service: string, noBlock?: boolean): Promise<void>;
   setEnabled(service: string, enabled: boolean): Promise<void>;
   list(which: "all" | "enabled" | "disabled" | "running"): Promise<string[]>;

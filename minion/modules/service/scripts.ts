@@ -1,7 +1,9 @@
 // The managers whose services are scripts in /etc/init.d: System V and OpenRC.
+
 import fs from "node:fs";
 import { UserError } from "../../../shared/errors.ts";
 import type { Context } from "../../../shared/functions/context.ts";
+import { readIfThere } from "../../../shared/host/atomic.ts";
 import { type ExecOptions, which } from "../../../shared/host/exec.ts";
 import { compileRegex } from "../../../shared/values/regex.ts";
 import { type Action, hasScript, namesIn, SCRIPTS, type Service, type ServiceManager, scriptNames } from "./manager.ts";
@@ -22,12 +24,24 @@ function commandLine(pid: string): string {
 }
 
 /** The command that asks, and what started it, may hold the pattern among their own arguments. */
-function hasProcess(sig: string): boolean {
+function processesLike(sig: string): string[] {
   const pattern = compileRegex(sig);
   const others = namesIn("/proc").filter(
     (pid) => /^\d+$/.test(pid) && ![process.pid, process.ppid].includes(Number(pid)),
   );
-  return others.map(commandLine).some((line) => line && pattern.search(line));
+  return others.filter((pid) => {
+    const line = commandLine(pid);
+    return line && pattern.search(line);
+  });
+}
+
+/** In clock ticks since the boot. */
+function startTime(pid: string): number {
+  try {
+    return Number(fs.readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1)?.split(" ")[19]);
+  } catch {
+    return Number.POSITIVE_INFINITY; // It has just ended.
+  }
 }
 
 abstract class ScriptManager implements ServiceManager {
@@ -41,9 +55,16 @@ abstract class ScriptManager implements ServiceManager {
   async look(service: string, sig?: string): Promise<Service> {
     const exists = hasScript(service);
     const running = sig
-      ? hasProcess(sig)
+      ? processesLike(sig).length > 0
       : exists && (await this.context.exec(this.command(service, "status"), AS_AT_BOOT)).status === 0;
     return { exists, running, enabled: this.enabledNames().includes(service) };
+  }
+
+  /** The oldest process that `sig` matches, since workers come and go; else what its usual pid file says. */
+  async mainPid(service: string, sig?: string): Promise<number | undefined> {
+    if (sig) return Number(processesLike(sig).sort((a, b) => startTime(a) - startTime(b))[0]) || undefined;
+    const written = readIfThere(`/run/${service}.pid`) ?? readIfThere(`/run/${service}/${service}.pid`);
+    return Number.parseInt(String(written), 10) || undefined;
   }
 
   async act(action: Action, service: string): Promise<void> {

@@ -3,6 +3,7 @@ import { change, defineState, type Plan, type StateContext, unchanged } from "..
 import { NOTES, name, no_block, runtime, sig, unmasking } from "./arguments.ts";
 import { managerOf, systemdOf } from "./detect.ts";
 import type { Action } from "./manager.ts";
+import { withStability } from "./stability.ts";
 import { needsEnabling, planService } from "./steps.ts";
 import { Systemd } from "./systemd.ts";
 
@@ -21,6 +22,10 @@ const runningArguments = {
   reload: optional(flag("When a watched state changes, reload it and do not restart it."), false),
   force: optional(flag("With `reload`: restart it if it cannot reload."), false),
   full_restart: optional(flag("When a watched state changes, stop it and then start it."), false),
+  stable_for: optional(
+    number("Succeed only once it has stayed up for this many seconds. A new process starts the count again."),
+  ),
+  stable_timeout: optional(number("Seconds to wait for that. Default: three times as long, and at least 60.")),
 };
 
 function refreshOf({ reload, force, full_restart }: Bound<typeof runningArguments>): Action {
@@ -32,14 +37,20 @@ export const running = defineState({
   summary: "Keep a service running, and restart or reload it when a watched state changes.",
   notes: `If systemd has not read a changed unit yet, it is told to. ${NOTES}`,
   args: runningArguments,
-  plan: (args, context) =>
-    planService(args, context, true, (service) => {
+  async plan(args, context) {
+    const isTriggered = Boolean(context.state.triggers?.length);
+    const plan = await planService(args, context, true, (service) => {
       if (!service.running) return "start";
       // A state that changes gets no `onWatch`, and enabling the service must not cost it its restart.
-      return needsEnabling(args, service) && context.state.triggers?.length ? refreshOf(args) : undefined;
-    }),
-  onWatch: (args, context) =>
-    planService(args, context, true, (service) => (service.running ? refreshOf(args) : "start")),
+      return needsEnabling(args, service) && isTriggered ? refreshOf(args) : undefined;
+    });
+    // `onWatch` follows, and it is the process after the restart that must last.
+    return isTriggered && plan.kind !== "change" ? plan : withStability(plan, args, context);
+  },
+  async onWatch(args, context) {
+    const plan = await planService(args, context, true, (service) => (service.running ? refreshOf(args) : "start"));
+    return withStability(plan, args, context);
+  },
 });
 
 const planDead = (args: Bound<typeof common>, context: StateContext): Promise<Plan> =>

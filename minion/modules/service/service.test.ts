@@ -57,6 +57,30 @@ describe.runIf(needsNamespaces() && needsProgram("update-rc.d", "systemctl"))("s
   const watching = (name: string, more: string) => `${name}: {service.running: [{watch: [{test: edit}]}, ${more}]}\n`;
   const EDIT = "edit: test.succeed_with_changes\n";
 
+  test("stable_for waits out restarts, and fails a service that keeps getting a new process", async () => {
+    // Each look at `flap` finds a new process, and so do the first six at `settle`.
+    const restarting = (name, times) =>
+      script(name).replace(
+        '[ "$1" = status ]',
+        `n=$(cat /run/${name}.pid 2>/dev/null || echo 0); [ $n -ge ${times} ] || echo $((n + 1)) >/run/${name}.pid\n$&`,
+      );
+    await machine.write("/etc/init.d/flap", restarting("flap", 100000), "755");
+    await machine.write("/etc/init.d/settle", restarting("settle", 6), "755");
+    const sls =
+      "flap: {service.running: [stable_for: 0.1, stable_timeout: 1]}\nsettle: {service.running: [stable_for: 0.1]}";
+    expect(await machine.apply(sls)).toMatchObject([
+      { result: false, changes: { flap: true }, comment: expect.stringContaining("never stayed up for 0.1 s") },
+      { result: true, changes: { settle: true }, comment: expect.stringContaining("stayed up for 0.1 s") },
+    ]);
+    expect(await machine.sh("cat /run/settle.pid")).toBe("6");
+    expect((await machine.apply(sls, "test=True")).map(({ result }) => result)).toEqual([true, true]);
+    expect((await machine.apply(sls)).map(({ result, changes }) => [result, changes])).toEqual([
+      [false, {}],
+      [true, {}],
+    ]);
+    await machine.sh("rm /etc/init.d/{flap,settle} /run/{flap,settle}.* /run/asked");
+  });
+
   test("init scripts are started, enabled, stopped and disabled", async () => {
     const applied = await machine.converges(
       "web: {service.running: [enable: True]}\ndb: service.running\nqueue: service.enabled",

@@ -69,6 +69,10 @@ export class Systemd implements ServiceManager {
     return { ...(await this.#loaded(service)), enabled: status === 0, fixed };
   }
 
+  async mainPid(service: string): Promise<number | undefined> {
+    return Number((await this.properties(service, ["MainPID"])).get("MainPID")) || undefined;
+  }
+
   async reloadUnits(): Promise<void> {
     this.#insistOnline();
     await this.#run(["daemon-reload"]);

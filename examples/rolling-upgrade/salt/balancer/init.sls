@@ -11,7 +11,12 @@ haproxy.cfg:
 
 haproxy:
   cmd.run:
-    - name: {{ (haproxy ~ ' -D -f haproxy.cfg -p haproxy.pid -sf $(cat haproxy.pid 2>/dev/null)') | json }}
+    # A running HAProxy hands its listening sockets over, so a reload refuses no connection.
+    - name: |
+        if kill -0 "$(cat haproxy.pid)"; then
+          set -- -x {{ salt['config.get']('haproxy.socket') | quote }} -sf "$(cat haproxy.pid)"
+        fi 2>/dev/null
+        {{ haproxy }} -D -f haproxy.cfg -p haproxy.pid "$@"
     - cwd: {{ home }}
     - onchanges:
       - file: haproxy.cfg

@@ -1,0 +1,2 @@
+mine_functions:
+  endpoint: [mine_function: grains.item, address, port]

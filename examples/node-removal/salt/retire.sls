@@ -1,0 +1,5 @@
+stop the shop:
+  cmd.run:
+    - name: kill "$(cat shop.pid)"; rm shop.pid
+    - cwd: {{ grains['home'] }}
+    - onlyif: test -f shop.pid
