@@ -1,3 +1,7 @@
+import { UserError } from "../../shared/errors.ts";
+import type { Logger } from "../../shared/host/log.ts";
+import type { Data, Value } from "../../shared/values/value.ts";
+
 /** Tags that readers take as the master's word. */
 const MASTERS =
   /^(salt\/(auth|key|job|runs?|wheel|presence|cloud|event|fileserver|reactors?|master|stats|queue)(\/|$)|minion_start$|\d{20}$)/;
@@ -13,3 +17,18 @@ export function mayFire(minion: string, tag: string): boolean {
   const named = PROGRESS.exec(tag) ?? NAMING.exec(tag);
   return named ? named[1] === minion : !MASTERS.test(tag);
 }
+
+export function checkTag(minion: string, tag: string, log: Logger): void {
+  if (mayFire(minion, tag)) return;
+  log.warning(`${minion} tried to fire ${JSON.stringify(tag)}, a tag that is not its own.`);
+  throw new UserError(`The tag '${tag}' belongs to the master or to another minion. Choose one of your own.`);
+}
+
+/** Salt's shape for an event from a minion. */
+export const wrapped = (id: string, tag: string, data: Value): Record<string, Data> => ({
+  id,
+  cmd: "_minion_event",
+  pretag: null,
+  tag,
+  data,
+});

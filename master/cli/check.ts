@@ -48,7 +48,7 @@ function readRequest([sls = "", ...rest]: readonly string[]): SlsRequest {
 
 function masterContext({ config, log }: Loaded, daemon: Control): WritingContext {
   const job = new RunningJob(undefined, operator());
-  const fleet = workerFleet(daemon, job);
+  const fleet = workerFleet(config, daemon, job);
   return createContext({ config, log, job, fleet, fireEvent: fleet.fireEvent });
 }
 

@@ -8,6 +8,7 @@ import { keyCommands } from "./keys.command.ts";
 import { runCommand } from "./run.command.ts";
 import { runsCommands } from "./runs.command.ts";
 import { apiCommand, serveCommand } from "./serve.command.ts";
+import { sshCommand } from "./ssh.command.ts";
 
 export const program: Program = {
   role: "master",
@@ -21,6 +22,7 @@ export const program: Program = {
     ...runsCommands,
     ...checkCommands,
     cpCommand,
+    sshCommand,
     demoCommand,
   ],
   families: {

@@ -16,6 +16,8 @@ export interface ReportOptions {
   readonly summary?: boolean;
   readonly progress?: boolean;
   readonly hideTimeout?: boolean;
+  /** Show why a minion could not be reached, in place of the usual words. */
+  readonly saysWhy?: boolean;
 }
 
 const RULE = "-".repeat(43);
@@ -107,7 +109,8 @@ export class ExecReport {
   #show(replies: readonly Reply[]): void {
     const shown = this.options.hideTimeout ? replies.filter(answered) : replies;
     if (!shown.length && !this.options.static) return;
-    const data: Dict = new Map(shown.map((reply) => [reply.minion, returnOf(reply)]));
+    const isExplained = ({ status }: Reply): boolean => status === "unreachable" && this.options.saysWhy === true;
+    const data: Dict = new Map(shown.map((one) => [one.minion, isExplained(one) ? one.value : returnOf(one)]));
     const output = shown.some(answered) ? shown.find((reply) => reply.output)?.output : "no_return";
     const retcode = Number(shown.some(({ status }) => status !== "succeeded"));
     this.#inTurn(() => this.printer.print(data, { output, retcode, kwargs: this.calls[0]?.kwargs }));

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { Reply } from "../../shared/functions/fleet.ts";
-import { callSchema, dictSchema, listSchema, targetSchema } from "../../shared/protocol/methods.ts";
+import { callSchema, dictSchema, listSchema, targetSchema, valueSchema } from "../../shared/protocol/methods.ts";
 import type { Incoming } from "../../shared/protocol/peer.ts";
 import { defineControl } from "./method.ts";
 
@@ -45,6 +45,24 @@ export const run = defineControl({
     await job.wait((reply) => void progress({ reply }));
     return published;
   },
+});
+
+const reply = v.object({
+  minion: v.string(),
+  jid: v.string(),
+  status: v.picklist(["succeeded", "failed", "unreachable", "timed out", "lost"]),
+  value: valueSchema,
+  retcode: v.number(),
+  output: v.optional(v.string()),
+});
+
+export const note = defineControl({
+  summary: "List a job that the asker carries over SSH, or one of its replies.",
+  args: v.object({
+    job: v.object({ ...request.entries, jid: v.string() }),
+    news: v.union([v.object({ minions: listSchema(v.string()) }), v.object({ reply })]),
+  }),
+  run: ({ job, news }, { jobs }) => jobs.note(job, news),
 });
 
 export const cancel = defineControl({

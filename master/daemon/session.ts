@@ -6,8 +6,8 @@ import { Catalogue } from "../../shared/functions/registry.ts";
 import { TO_MASTER } from "../../shared/protocol/messages.ts";
 import { serve } from "../../shared/protocol/methods.ts";
 import type { Dispatch } from "../../shared/protocol/peer.ts";
-import { asList, type Data, type Dict, isDict, type Value } from "../../shared/values/value.ts";
-import { mayFire } from "../bus/minion-tags.ts";
+import { asList, type Dict, isDict, type Value } from "../../shared/values/value.ts";
+import { checkTag, wrapped } from "../bus/minion-tags.ts";
 import type { Link } from "../gateway/links.ts";
 import { asks } from "../modules.generated.ts";
 import type { AskDefinition } from "../services.ts";
@@ -16,15 +16,6 @@ import { readChunk } from "./files.ts";
 import { masterOptions } from "./master.options.ts";
 
 const askable = new Catalogue<AskDefinition>("request", asks);
-
-/** Salt's shape for an event from a minion. */
-const wrapped = (id: string, tag: string, data: Value): Record<string, Data> => ({
-  id,
-  cmd: "_minion_event",
-  pretag: null,
-  tag,
-  data,
-});
 
 class Session {
   #life?: { process: string; boot?: string };
@@ -78,9 +69,8 @@ class Session {
 
   fire(tag: string, data: Value): Promise<void> {
     const { id } = this.link;
-    if (mayFire(id, tag)) return this.daemon.bus.fire(tag, wrapped(id, tag, data), id);
-    this.daemon.log.warning(`${id} tried to fire ${JSON.stringify(tag)}, a tag that is not its own.`);
-    throw new UserError(`The tag '${tag}' belongs to the master or to another minion. Choose one of your own.`);
+    checkTag(id, tag, this.daemon.log);
+    return this.daemon.bus.fire(tag, wrapped(id, tag, data), id);
   }
 
   async ask(name: string, params: Value): Promise<Value> {

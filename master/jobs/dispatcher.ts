@@ -15,7 +15,7 @@ import { Dispatch, type Surroundings, type Timing } from "./dispatch.ts";
 import { announceJob, announceReply, announceWork } from "./events.ts";
 import { Flight } from "./flight.ts";
 import { isJid, Jids } from "./jid.ts";
-import type { ActiveJob, JobRecord, JobRequest, JobSummary, Jobs, PublishedJob } from "./jobs.ts";
+import type { ActiveJob, JobRecord, JobRequest, JobSummary, Jobs, Noted, PublishedJob } from "./jobs.ts";
 import { type JobRecords, type StoredJob, summaryOf } from "./records.ts";
 
 export interface DispatcherParts {
@@ -220,6 +220,19 @@ export class Dispatcher implements Jobs {
       running: this.#dispatchesIn(flight).flatMap(({ stage, minion }) => (stage === "started" ? [minion] : [])),
       returned: [...flight.replies.keys()].sort(),
     }));
+  }
+
+  async note({ jid, call, target, user, extra }: JobRequest & { jid: string }, news: Noted): Promise<void> {
+    const { records, bus, describe } = this.parts;
+    checkJid(jid);
+    const shown = maskCall(call, await describe("function", call.function));
+    const job: StoredJob = { jid, call: shown, shown, target, user, extra, started: Date.now(), durable: false };
+    if ("reply" in news) {
+      announceReply(bus, job, news.reply);
+      return records.settle(news.reply, false);
+    }
+    if (this.#jids.claim(jid)) announceJob(bus, job, news.minions);
+    return records.add(job, []);
   }
 
   async record(...[kind, { jid, call, user, continued }, work]: Parameters<Jobs["record"]>): Promise<Outcome> {

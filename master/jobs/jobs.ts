@@ -51,6 +51,8 @@ export interface ActiveJob extends JobSummary {
   readonly returned: readonly string[];
 }
 
+export type Noted = { readonly minions: readonly string[] } | { readonly reply: Reply };
+
 export interface Jobs {
   /** Twenty digits, as Salt's are. It is never given twice. */
   newJid(): string;
@@ -62,6 +64,8 @@ export interface Jobs {
   /** Oldest first. With `limit`, the newest so many. */
   list(options?: { readonly limit?: number }): Promise<JobSummary[]>;
   active(): Promise<ActiveJob[]>;
+  /** Lists a job that is carried over SSH, with its events: first who gets it, then each reply. It sends nothing. */
+  note(job: JobRequest & { readonly jid: string }, news: Noted): Promise<void>;
   /** Keeps work done on the master (a runner or a run) as a job, with its `salt/run/JID/new` and `ret` events. */
   record(
     kind: "runner" | "wheel",

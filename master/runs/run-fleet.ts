@@ -3,11 +3,16 @@ import type { Job } from "../../shared/functions/context.ts";
 import type { Fleet } from "../../shared/functions/fleet.ts";
 import type { Keeper } from "../../shared/steps/journal/replay.ts";
 import type { cancel } from "../control/jobs.control.ts";
-import type { Control } from "../control/method.ts";
 import { workerFleet } from "../worker/fleet.ts";
+import type { TaskContext } from "../worker/task.ts";
 import type { Assignment } from "./questions.ts";
 
-export function runFleet(daemon: Control, job: Job, keeper: Keeper, { started, busCursor }: Assignment): Fleet {
+export function runFleet(
+  { config, daemon }: TaskContext,
+  job: Job,
+  keeper: Keeper,
+  { started, busCursor }: Assignment,
+): Fleet {
   /** What each job in flight does once the daemon has stored it. */
   const whenPublished = new Map<string, () => void>();
   const stop = (jid: string): void => {
@@ -15,7 +20,7 @@ export function runFleet(daemon: Control, job: Job, keeper: Keeper, { started, b
     daemon.call<typeof cancel>("jobs.cancel", { jid, force: job.signal.aborted }).catch(() => {});
   };
   const onPublished = (jid: string): void => whenPublished.get(jid)?.();
-  const fleet = workerFleet(daemon, job, { started, onPublished });
+  const fleet = workerFleet(config, daemon, job, { started, onPublished });
   return {
     ...fleet,
     async run(minions, call, options) {

@@ -33,7 +33,7 @@ export const execute = defineTask({
     task.job.signal.addEventListener("abort", () => job.end());
     const keeper = new DaemonKeeper((question) => task.ask(question), told);
     const replay = new Replay(entries, keeper, () => void obeyCancels(task, job, cancel).catch(() => job.end()));
-    const fleet = runFleet(task.daemon, job, keeper, assignment);
+    const fleet = runFleet(task, job, keeper, assignment);
     const context = createContext({ ...task, job, fleet, journal: replay.at(), exec: undefined });
     try {
       return await runDefinition(call.function, definition, context, call.args, call.kwargs);

@@ -1,4 +1,6 @@
 // The fleet as templates and functions on the master reach it: through the daemon's control methods.
+import { createContext } from "../../minion/entry.ts";
+import type { Config } from "../../shared/config/config.ts";
 import type { Job, WritingContext } from "../../shared/functions/context.ts";
 import type { Fleet, Reply } from "../../shared/functions/fleet.ts";
 import { isDict, toDict, toValue } from "../../shared/values/value.ts";
@@ -6,6 +8,7 @@ import type * as fleet from "../control/fleet.control.ts";
 import type * as jobs from "../control/jobs.control.ts";
 import type * as master from "../control/master.control.ts";
 import type { Control } from "../control/method.ts";
+import type { RosterFleet } from "../ssh/hosts.ts";
 
 /** A run's jobs wait for minions that reconnect, and are waited for even when the run is cancelled. */
 export interface ForRun {
@@ -14,18 +17,39 @@ export interface ForRun {
   onPublished(jid: string): void;
 }
 
-export function workerFleet(daemon: Control, job: Job, run?: ForRun): Fleet & Pick<WritingContext, "fireEvent"> {
+export function workerFleet(
+  config: Config,
+  daemon: Control,
+  job: Job,
+  run?: ForRun,
+): Fleet & Pick<WritingContext, "fireEvent"> {
   const [{ user }, since] = [job, run?.started ?? Date.now()];
-  return {
-    resolve: (target) => daemon.call<typeof jobs.resolve>("jobs.resolve", target),
+  const hosts = async (): Promise<RosterFleet> => {
+    const { rosterFleet } = await import("../ssh/hosts.ts");
+    return rosterFleet(createContext({ config, job, fleet: whole, fireEvent: whole.fireEvent }), daemon);
+  };
+  const whole: ReturnType<typeof workerFleet> = {
+    resolve: async (target) =>
+      target.ssh ? (await hosts()).resolve(target) : daemon.call<typeof jobs.resolve>("jobs.resolve", target),
     newJid: () => daemon.call<typeof fleet.newJid>("fleet.newJid", {}),
-    async run(minions, call, { target, returners, onReply, jid, timeoutSeconds } = {}) {
+    async run(minions, call, options = {}) {
+      const { target, returners, onReply, jid, timeoutSeconds } = options;
       const extra = toDict({
         ret: returners?.names.join(","),
         ret_config: returners?.config,
         ret_kwargs: returners?.kwargs,
         metadata: run && { run: job.jid },
       });
+      if (target?.ssh) {
+        return (await hosts()).run({
+          ...options,
+          jid: jid ?? (await whole.newJid()),
+          call,
+          target,
+          ids: minions,
+          extra,
+        });
+      }
       const listed = target ?? { expression: [...minions], type: "list" };
       const replies = new Map<string, Reply>();
       const request = { call, target: listed, minions, user, jid, timeoutSeconds, extra, patient: run !== undefined };
@@ -56,4 +80,5 @@ export function workerFleet(daemon: Control, job: Job, run?: ForRun): Fleet & Pi
       });
     },
   };
+  return whole;
 }

@@ -21,7 +21,7 @@ export function runWorker(): void {
     const own = new RunningJob(jid, user);
     jobs.set(number, own);
     grains ??= loadGrains(config);
-    const fleet = workerFleet(daemon, own);
+    const fleet = workerFleet(config, daemon, own);
     const base = createContext({ config, job: own, grains: clone(grains), fleet, fireEvent: fleet.fireEvent });
     const ask = (question: unknown): Promise<unknown> => peer.request(ASK, { number, question } satisfies Asked);
     const context: TaskContext = { ...base, fleet, daemon, ask };

@@ -57,9 +57,16 @@ const serve = defineCommand({
   run: async (invocation) => (await import("./serve.ts")).serve(invocation),
 });
 
+const visit = defineCommand({
+  name: "visit",
+  summary: "Take one job over SSH; 'master ssh' starts this on a host",
+  flags: {},
+  run: async () => (await import("../ssh/visit.ts")).visit(),
+});
+
 export const program: Program = {
   role: "minion",
   summary: "Saltern's agent. It runs a master's jobs, or works alone.",
-  commands: [serve, call],
+  commands: [serve, call, visit],
   groups: optionGroups,
 };

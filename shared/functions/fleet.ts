@@ -8,6 +8,8 @@ export interface Target {
   readonly type: string;
   /** Between the keys of a grain or pillar target. Default `:`. */
   readonly delimiter?: string;
+  /** It names hosts of the roster, which are reached over SSH, and not minions. */
+  readonly ssh?: boolean;
 }
 
 export interface Call {
@@ -33,13 +35,15 @@ export interface Returners {
 export interface RunOptions {
   /** From `newJid`. Running a jid again attaches to that job, and starts nothing twice. */
   readonly jid?: string;
-  /** What the minions were chosen by, for the job's listing. */
+  /** What the minions were chosen by, for the job's listing. With `ssh`, they are hosts of the roster. */
   readonly target?: Target;
   /** How long a minion that is away is waited for. One that is working on the job is always waited for. */
   readonly timeoutSeconds?: number;
   readonly returners?: Returners;
   /** When the minions are to start no further state. By default, when the run is cancelled. */
   readonly stopping?: AbortSignal;
+  /** Goes around the work on each host over SSH. Such a host keeps no log of jobs, so the caller must. */
+  readonly once?: (minion: string, work: () => Promise<Reply>) => Promise<Reply>;
   /** Told of each reply as it comes. */
   readonly onReply?: (reply: Reply) => void;
 }

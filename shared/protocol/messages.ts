@@ -24,6 +24,8 @@ import {
 export const PROTOCOL_VERSION = 1;
 export const MINION_PATH = "/saltern/minion";
 export const HEARTBEAT_MS = 10_000;
+/** Slower, because the job runs in the process that beats. ssh's own probes notice a dead link sooner. */
+export const SSH_HEARTBEAT_MS = 60_000;
 /** The most that `file.read` gives at once. */
 export const CHUNK_BYTES = 512 * 1024;
 export const MAX_FRAME_BYTES = 64 * 1024 * 1024;
@@ -123,6 +125,16 @@ export const TO_MINION = {
   }),
   /** Start nothing new; with `force`, end what is running too. The job still gives a result. False if none runs. */
   cancel: method<boolean>()({ jid: word, force: v.boolean() }),
+};
+
+/**
+ * What a master may ask of a host that it has logged in to over SSH. There is no greeting, for the roster says who the
+ * host is. It is configured, takes one job, asks what that needs of TO_MASTER, gives its `result` and hangs up.
+ */
+export const TO_HOST = {
+  configure: method()({ id: word, options: dictSchema }),
+  job: TO_MINION.job,
+  cancel: TO_MINION.cancel,
 };
 
 export type JobMessage = ParamsOf<typeof TO_MINION.job>;

@@ -1,7 +1,7 @@
 // Sends one call to a set of minions through the journal, so that it starts at most once on each.
 import type { Context } from "../functions/context.ts";
 import type { Call, Reply, RunOptions } from "../functions/fleet.ts";
-import { type Journal, journalOf } from "../functions/journal.ts";
+import { type Journal, journalOf, LostError } from "../functions/journal.ts";
 import { causeOf } from "./causes.ts";
 import { fleetOf } from "./local-fleet.ts";
 
@@ -106,7 +106,8 @@ class Dispatch {
     };
     const judged = async (): Promise<Verdict[]> => {
       const verdicts: Verdict[] = [];
-      const options = { jid, target, timeoutSeconds, returners, onReply, stopping: this.context.job.stopping };
+      const once: RunOptions["once"] = (minion, work) => this.#once(minion, jid, work);
+      const options = { jid, target, timeoutSeconds, returners, onReply, once, stopping: this.context.job.stopping };
       for (const reply of await fleet.run(minions, call, options)) {
         verdicts.push({ ...reply, cause: await judge(reply) });
       }
@@ -116,6 +117,16 @@ class Dispatch {
     const verdicts = key === WHOLE ? judged() : this.journal.step(`end of ${key}`, judged, { idempotent: true });
     for (const verdict of await verdicts) this.#settle(verdict);
     this.#tell();
+  }
+
+  async #once(minion: string, jid: string, work: () => Promise<Reply>): Promise<Reply> {
+    const idempotent = (await this.context.functions.find(this.request.call.function))?.effect === "reads";
+    return this.journal.step(`host ${minion}`, work, { idempotent }).catch((error: unknown): Reply => {
+      if (!(error instanceof LostError)) throw error;
+      const value =
+        "The master stopped while it was on this host. The job may or may not have had its effect, and was not repeated.";
+      return { minion, jid, status: "lost", value, retcode: 1 };
+    });
   }
 
   #settle(verdict: Verdict): void {

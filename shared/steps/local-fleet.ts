@@ -21,7 +21,7 @@ async function runHere(context: Context, call: Call): Promise<Outcome> {
 function localFleet(context: Context): Fleet {
   const minion = context.config.id;
   return {
-    resolve: async () => [minion],
+    resolve: async ({ ssh }) => (ssh ? needsMaster("Steps over SSH need") : [minion]),
     newJid: async () => context.job.jid,
     async run(_minions, call, options = {}) {
       const giveReturn = options.returners && prepareReturn(context, call, options.returners);

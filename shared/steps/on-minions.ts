@@ -8,11 +8,11 @@ import {
   integer,
   kind,
   number,
+  oneOf,
   optional,
   readAs,
   secret,
   text,
-  unsupported,
   words,
 } from "../functions/args.ts";
 import type { Call, Target } from "../functions/fleet.ts";
@@ -52,8 +52,8 @@ export const MINION_ARGS = {
   ret: optional(words("Returners that get each minion's result."), []),
   ret_config: optional(text("The name of another configuration for the returners.")),
   ret_kwargs: optional(secret(dict("Options that override the returners' own."))),
-  ssh: unsupported("steps reach minions over their own connections only."),
-  roster: unsupported("it belongs to `ssh`."),
+  ssh: optional(flag("`tgt` names hosts of the master's roster, which are reached over SSH."), false),
+  roster: optional(oneOf(["flat"], "The kind of that roster.")),
 };
 
 type MinionArgs = Bound<typeof MINION_ARGS>;
@@ -82,7 +82,7 @@ export async function chooseMinions(context: StateContext, target: Target, subse
   const [journal, fleet] = [journalOf(context), fleetOf(context)];
   const earlier = journal.recorded<string[]>("chosen");
   const choose = async (): Promise<string[]> => {
-    if (earlier?.length) return fleet.resolve({ expression: earlier, type: "list" });
+    if (earlier?.length) return fleet.resolve({ expression: earlier, type: "list", ssh: target.ssh });
     const all = await fleet.resolve(target);
     return subset && subset > 0 && subset < all.length ? pickSubset(context, all, subset) : all;
   };
@@ -111,7 +111,7 @@ export async function runOnMinions(
   call: Call,
   judge: DispatchRequest["judge"],
 ): Promise<Outcomes> {
-  const target = targetOf(args);
+  const target = { ...targetOf(args), ...(args.ssh && { ssh: true }) };
   const minions = await chooseMinions(context, target, args.subset);
   const unexpected = (verdict: Verdict): boolean => !args.expect_minions && silent(verdict);
   const excused = (verdict: Verdict): boolean => unexpected(verdict) || args.fail_minions.includes(verdict.minion);
@@ -140,7 +140,8 @@ export async function runOnMinions(
     const why = context.job.stopping.aborted ? "the run was cancelled" : "of failhard";
     troubles.push(`Not started, because ${why}: ${untouched.join(", ")}`);
   }
-  if (!minions.length) troubles.push(`No minion matches ${describeTarget(target)}.`);
+  if (!minions.length)
+    troubles.push(`No ${args.ssh ? "host of the roster" : "minion"} matches ${describeTarget(target)}.`);
   return {
     verdicts: verdicts.filter((verdict) => !unexpected(verdict)),
     succeeded: !over && !untouched.length,

@@ -82,12 +82,12 @@ export const cmd = defineFunction({
     tgt_type: optional(text("The kind of target."), "glob"),
     ret: optional(words("Returners."), []),
     kwarg: optional(dict("Its keyword arguments.")),
-    ssh: unsupported("minions are reached over their own connections."),
+    ssh: optional(flag("`tgt` names hosts of the roster, which are reached over SSH."), false),
     batch: optional(countOrShare("How many minions work at once.")),
   },
   effect: "idempotent",
-  async run({ tgt, fun, arg, timeout, tgt_type, ret, kwarg, batch }, context) {
-    const target = { expression: tgt, type: tgt_type };
+  async run({ tgt, fun, arg, timeout, tgt_type, ret, kwarg, ssh, batch }, context) {
+    const target = { expression: tgt, type: tgt_type, ...(ssh && { ssh }) };
     const fleet = masterFleet(context, "cmd");
     const minions = await journalOf(context).step("minions", () => fleet.resolve(target), { idempotent: true });
     const { verdicts, untouched } = await dispatch(context, "saltutil.cmd", {

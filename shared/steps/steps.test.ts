@@ -63,7 +63,7 @@ describe("salt.function", () => {
       counted: fn("a.b", { allow_fail: 1 }),
       lost: fn("a.lost", { expect_minions: false }),
       nobody: fn("a.b", { tgt: "db*" }),
-      ssh: fn("a.b", { ssh: true }),
+      ssh: fn("a.b", { ssh: true, roster: "scan" }),
     });
     site.fleet.answer = (minion, call) =>
       minion !== "web2" ? { value: true } : call.function === "a.lost" ? { ...SILENT, status: "lost" } : SILENT;
@@ -80,7 +80,7 @@ describe("salt.function", () => {
     expect(results.strict?.comment).toContain("Failed on web2 (job 1001): unreachable. It is away.");
     expect(results.strict?.changes).toEqual({ ret: { web1: true, web2: false, web3: true } });
     expect(results.unexpected?.changes).toEqual({ ret: { web1: true, web3: true } });
-    expect(results.ssh?.comment).toContain("'ssh' is not supported");
+    expect(results.ssh?.comment).toContain("'roster' must be one of flat");
   });
 
   it("gives the same result in batches, and keeps to their size", async () => {

@@ -46,6 +46,7 @@ export function badTargets({ low, module }: Node, { context }: Subject): string[
   const refusals = (written: Dict): string[] => {
     const [expression, type] = [written.get("tgt"), written.get("tgt_type") ?? written.get("expr_form") ?? "glob"];
     if (expression === undefined || hasSlots([expression, type].flat())) return [];
+    if (type === "nodegroup" && truthy(written.get("ssh"))) return [];
     return refusalOf(() => compileTarget({ expression, type: str(type) }, targetingOptions.read(context.config)));
   };
   if (module !== "salt") return [];

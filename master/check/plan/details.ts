@@ -1,5 +1,7 @@
 // What a plan says of orchestration steps, beyond the result of their dry run.
+
 import { messageOf, UserError } from "../../../shared/errors.ts";
+import { flag, readAs } from "../../../shared/functions/args.ts";
 import type { Call, Reply, Target } from "../../../shared/functions/fleet.ts";
 import { maskCall } from "../../../shared/functions/secrets.ts";
 import type { Node } from "../../../shared/state/graph.ts";
@@ -34,7 +36,8 @@ const subsetNote = ({ low }: Node): string | false =>
   truthy(low.get("subset")) && `The run picks its own ${str(low.get("subset") ?? "")} of the minions that match.`;
 
 function targetIn({ low }: Node): Target {
-  return { expression: low.get("tgt") ?? null, type: str(low.get("tgt_type") ?? low.get("expr_form") ?? "glob") };
+  const type = str(low.get("tgt_type") ?? low.get("expr_form") ?? "glob");
+  return { expression: low.get("tgt") ?? null, type, ssh: readAs(flag(), low.get("ssh") ?? false) };
 }
 
 const minionsOf = ({ node, subject }: DryRun): Promise<string[]> => fleetOf(subject.context).resolve(targetIn(node));

@@ -1,0 +1,31 @@
+import { OptionGroup } from "../../shared/config/config.ts";
+import { dict, flag, integer, listOf, mapOf, optional, secret, text, words } from "../../shared/functions/args.ts";
+
+export const sshOptions = new OptionGroup("SSH", ["master"], {
+  roster: optional(text("The kind of roster. There is one: `flat`."), "flat"),
+  roster_file: optional(text("The roster. By default `roster` in the configuration folder.")),
+  roster_defaults: optional(secret(dict("Keys for every host of the roster that does not set them.")), new Map()),
+  ssh_list_nodegroups: optional(mapOf(words(), "Named lists of hosts, for `-N`."), new Map()),
+  ssh_max_procs: optional(integer("How many hosts a job is at work on at once."), 25),
+  ssh_user: optional(text("The user of a host that names none."), "root"),
+  ssh_port: optional(integer("The port of a host that names none. By default ssh chooses.")),
+  ssh_priv: optional(text("The private key of a host that names none. By default salt-ssh's own, if it is there.")),
+  ssh_priv_passwd: optional(secret(text("The passphrase of that key."))),
+  ssh_passwd: optional(secret(text("The password of a host that names none."))),
+  ssh_sudo: optional(flag("Use sudo on a host that does not say."), false),
+  ssh_sudo_user: optional(text("The user that sudo becomes there, if not root.")),
+  ssh_timeout: optional(integer("How many seconds a host has to let the master in."), 60),
+  ssh_options: optional(listOf(text(), "Options for `ssh -o`, on a host that names none."), []),
+  ssh_identities_only: optional(flag("Offer no key of the agent's but the one that is named."), false),
+  ssh_minion_opts: optional(secret(dict("Minion options for every host, below its `minion_opts`.")), new Map()),
+  ssh_keepalive: optional(flag("Have ssh find out when a host has gone silent."), true),
+  ssh_keepalive_interval: optional(integer("The seconds between its probes."), 10),
+  ssh_keepalive_count_max: optional(integer("How many may go unanswered."), 3),
+  ssh_wipe: optional(flag("Leave nothing on a host after a job, not even what earlier ones left."), false),
+  rand_thin_dir: optional(flag("Give each job a new folder on its host, and remove it afterwards."), false),
+  thin_dir: optional(text("The folder on a host below which the minion is kept."), "/var/tmp"),
+  known_hosts_file: optional(text("The file of hosts' keys. By default ssh's own.")),
+  ssh_accept_new_host_keys: optional(flag("Trust and record the key of a host that has none recorded."), false),
+  ignore_host_keys: optional(flag("The same, and go on when a key has changed too."), false),
+  no_host_keys: optional(flag("Neither check nor record hosts' keys."), false),
+});
