@@ -20,5 +20,9 @@ export const jobOptions = new OptionGroup("The minion's jobs", ["minion"], {
   process_count_max: optional(integer("How many jobs may run at once; -1 is any number."), -1),
   worker_memory: optional(integer("The most memory that a job's data may take, in MiB."), 1024),
   cache_jobs: optional(flag("Keep results for a day, for `saltutil.find_cached_job`."), false),
+  stop_grace: optional(
+    number("Seconds that a stopping daemon waits for running jobs. Those left go on without it."),
+    0,
+  ),
   minion_restart_command: optional(listOf(text(), "What `minion.restart` runs, as a list of words."), []),
 });

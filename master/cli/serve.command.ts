@@ -1,5 +1,6 @@
 import { DAEMON_FLAGS, runDaemon } from "../../shared/cli/background.ts";
 import { defineCommand } from "../../shared/cli/command.ts";
+import type { Config } from "../../shared/config/config.ts";
 
 export const serveCommand = defineCommand({
   name: "serve",
@@ -9,8 +10,10 @@ export const serveCommand = defineCommand({
   daemon: true,
   examples: ["-c /etc/salt -l info", "-d --pid-file /run/saltern-master.pid"],
   async run({ load, flags }) {
-    const { config, log } = await load();
-    await runDaemon(config, flags, async (started) => (await import("../daemon/serve.ts")).serve(config, log, started));
+    const read = async (): Promise<Config> => (await load()).config;
+    await runDaemon(await read(), flags, async (config, started) =>
+      (await import("../daemon/serve.ts")).serve(config, read, started),
+    );
   },
 });
 
@@ -22,11 +25,13 @@ export const apiCommand = defineCommand({
   flags: DAEMON_FLAGS,
   async run({ load, flags }) {
     const { config, log } = await load();
-    await runDaemon(config, flags, async (started) => {
+    await runDaemon(config, flags, async (_, started) => {
       for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => process.exit(0));
       log.warning("salt-api only waits: Saltern has no separate process for an API. Its unit can be disabled.");
       setInterval(() => {}, DAY_MS);
       started();
+      process.on("SIGHUP", () => {});
+      await new (await import("../../shared/host/systemd.ts")).ServiceManager(log).ready("Only waiting");
     });
   },
 });

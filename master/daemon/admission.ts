@@ -11,8 +11,8 @@ const REPEATS_PER_SECOND = 10;
 
 const ACTS = { accepted: "accept", pending: "pend", rejected: "reject", denied: "denied" };
 
-export function admission({ config, keys, links, bus, log }: Daemon): (link: Link) => Promise<KeyStatus> {
-  const { auth_events } = masterOptions.read(config);
+export function admission(daemon: Daemon): (link: Link) => Promise<KeyStatus> {
+  const { keys, links, bus, log } = daemon;
   let repeats = { second: 0, count: 0 };
 
   function hasRoomForRepeat(): boolean {
@@ -23,7 +23,8 @@ export function admission({ config, keys, links, bus, log }: Daemon): (link: Lin
 
   function tell({ id, publicKey, address }: Link, status: KeyStatus): void {
     const result = status === "accepted" || status === "pending";
-    if (auth_events) bus.announce("salt/auth", { result, act: ACTS[status], id, pub: publicKey });
+    if (masterOptions.read(daemon.config).auth_events)
+      bus.announce("salt/auth", { result, act: ACTS[status], id, pub: publicKey });
     if (status === "pending") log.info(`${id} at ${address} waits for its key to be accepted.`);
     if (status !== "denied") return;
     log.warning(`${address} claims to be ${id}, with another key. If ${id} was rebuilt, delete its old key.`);

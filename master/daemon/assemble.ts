@@ -13,6 +13,7 @@ import { StoredBus } from "../bus/stored-bus.ts";
 import { controlMethods } from "../control/server.ts";
 import { loadIdentity } from "../gateway/certificate.ts";
 import { Links } from "../gateway/links.ts";
+import type { Timing } from "../jobs/dispatch.ts";
 import { Dispatcher } from "../jobs/dispatcher.ts";
 import { JobRecords } from "../jobs/records.ts";
 import { Directory } from "../keys/directory.ts";
@@ -38,6 +39,8 @@ export interface Daemon extends Master {
   readonly control: Dispatch;
   readonly pem: string;
   onFault(error: unknown, method: string): void;
+  /** Replaces `config` and `files`, so what lives long reads them from here each time. If it throws, nothing has changed. */
+  reconfigure(config: Config): void;
 }
 
 const runners = new Catalogue<RunnerDefinition>("runner", modules.runners);
@@ -65,8 +68,13 @@ function asRenderError(error: unknown, id: string, { log, stopping }: Master): D
   return toDict({ _errors: [message] });
 }
 
+function timingOf(config: Config): Timing {
+  const { timeout, gather_job_timeout: gather, reconnect_grace: grace } = masterOptions.read(config);
+  return { timeout, gather, grace };
+}
+
 export async function assemble(config: Config, log: Logger, store: Store, stopping: AbortSignal): Promise<Daemon> {
-  const options = masterOptions.read(config);
+  const timing = timingOf(config);
   const onFault = (error: unknown, method: string): void =>
     log.error(`'${method}' failed: ${error instanceof Error ? error.stack : error}`);
   const links = new Links();
@@ -75,11 +83,17 @@ export async function assemble(config: Config, log: Logger, store: Store, stoppi
   const records = new JobRecords(store);
   const jobs = new Dispatcher({
     ...{ id: config.id, records, bus, links, minions, log },
-    timing: { timeout: options.timeout, gather: options.gather_job_timeout, grace: options.reconnect_grace },
+    timing,
     describe: (kind, name) => CATALOGUES[kind].find(name),
   });
   const keys = new Keyring({
-    ...{ store, bus, links, autoAccept: options.auto_accept, maxPending: options.max_pending_keys },
+    ...{ store, bus, links },
+    get autoAccept() {
+      return masterOptions.read(daemon.config).auto_accept;
+    },
+    get maxPending() {
+      return masterOptions.read(daemon.config).max_pending_keys;
+    },
     onAccept(id) {
       minions.enter(id);
       links.expect(id);
@@ -112,6 +126,12 @@ export async function assemble(config: Config, log: Logger, store: Store, stoppi
     ...(await loadIdentity(ownFolder(config, "keys"))),
     files: rootsClient(config, log),
     presence: presenceEvents(config, links, bus, stopping),
+    reconfigure(next) {
+      Object.assign(daemon, { config: next, files: rootsClient(next, log) });
+      Object.assign(timing, timingOf(next));
+      minions.nodegroups = targetingOptions.read(next).nodegroups;
+      workers.reconfigure(next);
+    },
     runner: recorded("runner", () => daemon),
     wheel: recorded("wheel", () => daemon),
     execute: (call, { jid, user, signal }) =>

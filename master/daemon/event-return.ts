@@ -10,22 +10,23 @@ import type { Master } from "../services.ts";
 
 const LARGEST_BATCH = 500;
 
-async function forward(names: readonly ReturnerName[], { bus, config, log, stopping }: Master): Promise<void> {
+async function forward(names: readonly ReturnerName[], master: Master): Promise<void> {
+  const { bus, config, log, stopping } = master;
   const { event_return_whitelist: only, event_return_blacklist: never } = eventReturnOptions.read(config);
   const events = bus.follow({}, stopping);
   const { send } = await import("../../shared/returners/send.ts");
-  const sender: Sender = {
-    config,
+  const sender = (): Sender => ({
+    config: master.config,
     log,
     exec,
     grains: new Map(),
-    option: async (key) => config.written.get(key) ?? null,
-  };
+    option: async (key) => master.config.written.get(key) ?? null,
+  });
   const waiting: Dict[] = [];
   let sending: Promise<void> | undefined;
   async function drain(): Promise<void> {
     for (let batch = waiting.splice(0); batch.length; batch = waiting.splice(0)) {
-      await Promise.all(names.map((name) => send(name, batch, sender)));
+      await Promise.all(names.map((name) => send(name, batch, sender())));
     }
     sending = undefined;
   }

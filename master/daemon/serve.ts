@@ -1,9 +1,12 @@
 // `master serve`.
 
 import { setMaxListeners } from "node:events";
+import { Orders } from "../../shared/cli/orders.ts";
 import type { Config } from "../../shared/config/config.ts";
+import { daemonLogger } from "../../shared/config/logging.ts";
 import { codeOf, messageOf, UserError } from "../../shared/errors.ts";
 import type { Logger } from "../../shared/host/log.ts";
+import { ServiceManager } from "../../shared/host/systemd.ts";
 import { openControlSocket } from "../control/server.ts";
 import { openGateway } from "../gateway/gateway.ts";
 import { runsOf } from "../runs/runs.ts";
@@ -12,6 +15,7 @@ import { assemble, type Daemon } from "./assemble.ts";
 import { claimStore } from "./claim-store.ts";
 import { startEventReturn } from "./event-return.ts";
 import { masterOptions } from "./master.options.ts";
+import { reloadMaster } from "./reload.ts";
 import { minionMethods } from "./session.ts";
 
 /** Also the time to the first sweep, by when every run that was cut off has found its job again. */
@@ -24,9 +28,10 @@ export interface RunningMaster {
   stop(): Promise<void>;
 }
 
-function expireOldWork({ config, log, bus, records }: Daemon): NodeJS.Timeout {
-  const { keep_jobs, keep_jobs_seconds = keep_jobs * 3600 } = masterOptions.read(config);
+function expireOldWork(master: Daemon): NodeJS.Timeout {
+  const { log, bus, records } = master;
   const sweep = async (): Promise<void> => {
+    const { keep_jobs, keep_jobs_seconds = keep_jobs * 3600 } = masterOptions.read(master.config);
     const before = Date.now() - keep_jobs_seconds * 1000;
     for (let more = keep_jobs_seconds > 0; more; ) more = (await records.expire(before)) || (await bus.expire(before));
   };
@@ -91,17 +96,44 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
   }
 }
 
-/** Runs the daemon until it is told to stop. */
-export async function serve(config: Config, log: Logger, started: () => void): Promise<never> {
-  // One fault must not take the whole fleet's master down, and neither must a closed terminal.
+async function reportOpenJobs({ jobs, log }: Daemon): Promise<void> {
+  const open = (await jobs.active()).map(({ jid }) => jid);
+  if (open.length) log.warning(`These jobs have not ended, and the next start takes them up: ${open.join(", ")}.`);
+}
+
+/** Runs the daemon until it is told to stop. `read` gives the configuration as it is on the disk. */
+export async function serve(config: Config, read: () => Promise<Config>, started: () => void): Promise<never> {
+  const log = daemonLogger(config);
+  // One fault must not take the whole fleet's master down.
   process.on("unhandledRejection", (error) => log.error(`Unhandled: ${error instanceof Error ? error.stack : error}`));
-  process.stderr.on("error", () => {});
-  const told = new Promise<string>((resolve) => process.once("SIGTERM", resolve).once("SIGINT", resolve));
+  const [orders, manager] = [new Orders(), new ServiceManager(log)];
   const { master, port, stop } = await startMaster(config, log);
+  const listening = `Listening on port ${port}`;
+  const warnOfOpenDoor = (): void => {
+    if (masterOptions.read(master.config).auto_accept)
+      log.warning("auto_accept is on: anyone who reaches the port can join.");
+  };
   started();
+  void manager.ready(listening);
   log.info(`${config.id} listens on port ${port}. Its fingerprint is ${master.fingerprint}`);
-  if (masterOptions.read(config).auto_accept) log.warning("auto_accept is on: anyone who reaches the port can join.");
-  log.info(`Stopping on ${await told}.`);
-  await stop();
+  warnOfOpenDoor();
+  while ((await orders.next()) === "reload") {
+    await manager.reloading();
+    try {
+      const { warning } = reloadMaster(master, await read());
+      log.follow(master.config);
+      if (warning) log.warning(warning);
+      warnOfOpenDoor();
+      log.info("The configuration is reloaded.");
+      void manager.ready(listening);
+    } catch (error) {
+      log.error(`The master goes on as it was: ${messageOf(error)}`);
+      void manager.ready(`${listening}. The last reload failed`);
+    }
+  }
+  log.info("Stopping.");
+  const told = manager.stopping();
+  await reportOpenJobs(master).catch((error) => log.error(`Open jobs could not be listed: ${messageOf(error)}`));
+  await Promise.all([stop(), told]);
   process.exit(0);
 }

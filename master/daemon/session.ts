@@ -81,7 +81,7 @@ class Session {
 }
 
 export function minionMethods(daemon: Daemon, link: Link): Dispatch {
-  const { files, jobs, minions } = daemon;
+  const { jobs, minions } = daemon;
   const session = new Session(daemon, link);
   return serve(TO_MASTER, {
     introduce: ({ process, boot, grains }) => session.introduce(process, boot, grains),
@@ -89,10 +89,10 @@ export function minionMethods(daemon: Daemon, link: Link): Dispatch {
     result: (result) => jobs.receive(link.id, result),
     grains: ({ grains }) => minions.cache(link.id, "grains", grains),
     pillar: ({ grains, inForce, ...request }) => session.pillar(request, grains, inForce),
-    "file.environments": () => files.environments(),
-    "file.list": ({ saltenv, folder }) => files.list(saltenv, folder),
-    "file.stat": ({ path, saltenv }) => files.stat(path, saltenv),
-    "file.read": (params) => readChunk(files, params),
+    "file.environments": () => daemon.files.environments(),
+    "file.list": ({ saltenv, folder }) => daemon.files.list(saltenv, folder),
+    "file.stat": ({ path, saltenv }) => daemon.files.stat(path, saltenv),
+    "file.read": (params) => readChunk(daemon.files, params),
     event: ({ tag, data }) => session.fire(tag, data),
     ask: ({ method, params }) => session.ask(method, params),
     askRepeatably: ({ method, params }) => session.ask(method, params),

@@ -4,6 +4,7 @@ import https from "node:https";
 import type { AddressInfo, Socket } from "node:net";
 import type { TLSSocket } from "node:tls";
 import { type WebSocket, WebSocketServer } from "ws";
+import { version as release } from "../../package.json";
 import { codeOf, messageOf, UserError } from "../../shared/errors.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { webSocketChannel } from "../../shared/protocol/channel.ts";
@@ -44,8 +45,11 @@ const STRANGER_BYTES = 8 * 1024;
 const OPEN_REQUESTS = 1024;
 
 function checkHello({ version, id, publicKey, proof }: ParamsOf<typeof GREETING.hello>, socket: TLSSocket): void {
-  if (version > PROTOCOL_VERSION)
-    throw new UserError("This minion is newer than its master. Upgrade the master first.");
+  if (version > PROTOCOL_VERSION) {
+    throw new UserError(
+      `This minion is newer than its master: it speaks protocol ${version}, and the master (${release}) up to ${PROTOCOL_VERSION}. Upgrade the master first.`,
+    );
+  }
   if (!isMinionId(id)) {
     throw new UserError("A minion's id may not start with a dot, or hold control characters or any of / \\ , * ? [ ].");
   }
@@ -90,7 +94,7 @@ function converse(ws: WebSocket, socket: TLSSocket, stranger: Stranger, options:
         if (status === "pending") stranger.keepWaiting();
         const { heartbeatMs } = options;
         peer.beatEvery(heartbeatMs);
-        return { status, heartbeatMs };
+        return { status, heartbeatMs, release: status === "accepted" ? release : undefined };
       } finally {
         if (status !== "pending" && status !== "accepted") setImmediate(() => peer.close("its key is not accepted"));
       }

@@ -38,14 +38,18 @@ export interface Watcher {
   onReply(reply: Reply): void;
 }
 
-function windowOf({ batch, batchFrom = 0 }: FanOut, total: number): number {
-  if (batch === undefined) return total;
+/** How many of `total` minions a batch such as `3` or `10%` is. */
+export function batchSize(batch: string, total: number): number {
   const [, count, percent = "0"] = /^(?:(\d+)|%?(\d+(?:\.\d+)?)%?)$/.exec(batch.trim()) ?? [];
   if (!Number(count ?? percent)) {
     throw new UserError(`The batch size must be a number of minions or a percentage, above 0; not '${batch}'.`);
   }
-  if (total < batchFrom) return total;
   return count ? Number(count) : Math.max(1, Math.floor((Number(percent) * total) / 100));
+}
+
+function windowOf({ batch, batchFrom = 0 }: FanOut, total: number): number {
+  const size = batch === undefined ? total : batchSize(batch, total);
+  return total < batchFrom ? total : size;
 }
 
 /** Those that are away are drawn only when too few are connected. */

@@ -60,7 +60,7 @@ export class Directory implements Minions {
   constructor(
     private readonly store: Store,
     private readonly links: Links,
-    private readonly nodegroups: Dict,
+    public nodegroups: Dict,
   ) {}
 
   async load(): Promise<void> {

@@ -37,7 +37,7 @@ export function runWorker(): void {
     dispatch(method, params) {
       if (method === "task") return runTask(params as TaskRequest);
       if (method === "abort") jobs.get(params)?.end();
-      else config = { ...(params as Start), groups: optionGroups };
+      else [config, grains] = [{ ...(params as Start), groups: optionGroups }, undefined];
       return undefined;
     },
     onFault: (error) => loggerFor(config).error(`A task failed: ${error instanceof Error ? error.stack : error}`),

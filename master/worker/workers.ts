@@ -12,13 +12,15 @@ import { ASK, type Asked, type Start, type TaskOptions, type TaskRequest, type W
 /** How long a task whose caller has gone may take to wind up. */
 const WIND_UP_MS = 10_000;
 
+const startOf = (config: Config): Start => ({ ...config, groups: undefined });
+
 export function createWorkers(
   config: Config,
   control: Dispatch,
   onFault: PeerOptions["onFault"],
-): Workers & { close(): void } {
+): Workers & { reconfigure(config: Config): void; close(): void } {
   const { worker_threads, worker_memory, worker_idle_seconds } = masterOptions.read(config);
-  const start: Start = { ...config, groups: undefined };
+  const start = startOf(config);
   const size = Math.max(1, worker_threads ?? os.availableParallelism());
   const settings = { memoryMiB: worker_memory, idleMs: worker_idle_seconds * 1000, start, onFault };
   const pool = new WorkerPool({ ...settings, size });
@@ -60,5 +62,10 @@ export function createWorkers(
     sharedPool.close();
   }
 
-  return { run: run as Workers["run"], close };
+  /** For the tasks to come. One that is under way keeps its own. */
+  function reconfigure(next: Config): void {
+    for (const one of [pool, sharedPool]) one.startAgain(startOf(next));
+  }
+
+  return { run: run as Workers["run"], reconfigure, close };
 }

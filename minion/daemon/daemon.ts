@@ -1,13 +1,18 @@
 // One life of the daemon, under one configuration. It only routes and stores: jobs run in workers.
+
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../shared/config/config.ts";
 import { keepId } from "../../shared/config/identity.ts";
 import { UserError } from "../../shared/errors.ts";
+import { isSingleFile, ownExecutable } from "../../shared/host/executable.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { completeRequest } from "../../shared/pillar/request.ts";
 import { type Handlers, serve } from "../../shared/protocol/methods.ts";
-import { type Dict, isDict, type Value } from "../../shared/values/value.ts";
+import { type Dict, isDict, toDict, type Value } from "../../shared/values/value.ts";
 import { loadGrains, reloadGrains } from "../grains/load.ts";
+import { jobOptions } from "../minion.options.ts";
 import { bootId } from "../running.ts";
+import { reportOutcome } from "../upgrade/outcome.ts";
 import { loadIdentity } from "./identity.ts";
 import { Jobs } from "./jobs.ts";
 import { type AskMaster, MasterLink } from "./link.ts";
@@ -15,6 +20,18 @@ import { TO_DAEMON } from "./local.ts";
 import { masterAddresses } from "./masters.ts";
 import type { Uplink } from "./remote.ts";
 import { listenLocally } from "./socket.ts";
+
+/** How long a stopping daemon waits for the master to hear of the jobs that it leaves. */
+const LAST_WORD_MS = 2000;
+
+/** What a daemon needs of the process that it lives in. */
+export interface Surroundings {
+  give(order: "restart" | "upgrade"): void;
+  /** It holds the socket, so it is the only daemon here. */
+  claimed(): Promise<void>;
+  /** The master has let it in, and sends no job until this returns. */
+  introduced(): Promise<void>;
+}
 
 export class Daemon {
   readonly #link: MasterLink;
@@ -31,11 +48,18 @@ export class Daemon {
   constructor(
     private readonly config: Config,
     private readonly log: Logger,
-    private readonly onRestart: () => void,
+    private readonly around: Surroundings,
+    private readonly identity = loadIdentity(config),
+    grains = loadGrains(config),
   ) {
     masterAddresses(config);
-    this.#grains = loadGrains(config);
-    this.#link = new MasterLink(config, loadIdentity(config), log);
+    this.#grains = grains;
+    this.#link = new MasterLink(config, identity, log);
+  }
+
+  /** A daemon like this one, which depends on nothing that may have changed on the disk. */
+  again(): Daemon {
+    return new Daemon(this.config, this.log, this.around, this.identity, this.#grains);
   }
 
   /** `life` tells the master a new start from a new link. */
@@ -44,6 +68,7 @@ export class Daemon {
     const dispatch = serve(TO_DAEMON, this.#handlers());
     this.#closeSocket = await listenLocally(config, { dispatch });
     keepId(config);
+    await this.around.claimed();
     const jobs = new Jobs({
       config,
       log,
@@ -59,7 +84,9 @@ export class Daemon {
       cancel: (jid, force) => jobs.cancel(jid, force),
       settle: async (ask) => {
         await this.#introduce(ask, life);
+        await this.around.introduced();
         await ask("reconcile", jobs.account);
+        await reportOutcome(config, log, ask);
       },
     });
   }
@@ -69,6 +96,17 @@ export class Daemon {
     this.#link.close();
     this.#jobs?.close();
     this.#closeSocket?.();
+  }
+
+  /** Like `stop`, when no daemon is to follow at once: it waits for running jobs, and names those that it leaves. */
+  async stopForGood(): Promise<void> {
+    const running = (await this.#jobs?.finish(jobOptions.read(this.config).stop_grace)) ?? [];
+    if (running.length) this.log.warning(`These jobs go on, and the next start reports them: ${running.join(", ")}.`);
+    if (running.length && this.#link.isUp) {
+      const told = this.#ask("event", { tag: `salt/minion/${this.config.id}/stop`, data: toDict({ running }) });
+      await Promise.race([told.catch(() => {}), sleep(LAST_WORD_MS)]);
+    }
+    await this.stop();
   }
 
   async #introduce(ask: AskMaster, life: string): Promise<void> {
@@ -132,7 +170,9 @@ export class Daemon {
         return this.#jobs.deliverSaved(jid);
       },
       event: ({ tag, data }) => this.#hear(tag, data),
-      restart: () => void setImmediate(this.onRestart),
+      restart: () => void setImmediate(() => this.around.give("restart")),
+      executable: () => ({ pid: process.pid, singleFile: isSingleFile() ? ownExecutable() : undefined }),
+      upgrade: () => void setImmediate(() => this.around.give("upgrade")),
     };
   }
 }

@@ -5,6 +5,7 @@ import type { Config } from "../../shared/config/config.ts";
 import { messageOf, UserError } from "../../shared/errors.ts";
 import type { FunctionDefinition } from "../../shared/functions/function.ts";
 import type { Logger } from "../../shared/host/log.ts";
+import { poll } from "../../shared/host/poll.ts";
 import type { JobMessage, ResultMessage } from "../../shared/protocol/messages.ts";
 import type { Dispatch } from "../../shared/protocol/peer.ts";
 import { type Lease, WorkerPool } from "../../shared/protocol/worker-pool.ts";
@@ -117,6 +118,15 @@ export class Jobs {
     const isInHand = (entry: Entry): boolean => (entry.delivered ? isLinked() : !entry.lease && !entry.isAdopted);
     for (let waited = 0; waited < DRAIN_LIMIT_MS && [...this.#entries.values()].some(isInHand); waited += 10)
       await sleep(10);
+  }
+
+  /** Takes no more jobs, and waits so long for those that run. Gives those that are not over. */
+  async finish(seconds: number): Promise<string[]> {
+    this.#state = "draining";
+    const running = async (): Promise<string[]> =>
+      [...this.#entries.values()].filter((one) => !one.delivered).map(({ jid }) => jid);
+    if (seconds > 0 && (await running()).length) this.host.log.warning(`Waiting up to ${seconds} s for running jobs.`);
+    return poll(running, (jids) => !jids.length, { seconds, intervalSeconds: ADOPTED_POLL_MS / 1000 });
   }
 
   /** Running jobs go on, for the next daemon to adopt. */

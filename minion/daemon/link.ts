@@ -1,5 +1,6 @@
 // The daemon's link to its master, made again for ever.
 import { setTimeout as sleep } from "node:timers/promises";
+import { version } from "../../package.json";
 import type { Config } from "../../shared/config/config.ts";
 import { messageOf, UserError } from "../../shared/errors.ts";
 import type { Logger } from "../../shared/host/log.ts";
@@ -119,6 +120,12 @@ export class MasterLink {
       this.#complain(describeStatus(greeted, this.identity));
       if (status === "pending") await Promise.race([accepted, peer.closed]);
       if (status !== "pending" || !peer.isOpen) return performance.now() - began;
+    }
+    const release = greeted.release();
+    if (release && release.localeCompare(version, "en", { numeric: true }) < 0) {
+      this.log.warning(
+        `This minion (${version}) is newer than its master (${release}). Upgrade the master: it may lack what this minion asks for.`,
+      );
     }
     await user.settle(asker(peer));
     (this.#complaint ? this.log.warning : this.log.info)(`Connected to the master ${name}.`);

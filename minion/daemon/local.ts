@@ -1,5 +1,6 @@
 // What the daemon and the other processes of this minion say to each other: its workers, and `minion call`.
 // A worker talks over its pipe, and over the daemon's socket once the daemon that started it is gone.
+// After an upgrade that daemon is of a later release, so TO_DAEMON may be added to and never changed.
 import * as v from "valibot";
 import type { Config } from "../../shared/config/config.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
@@ -25,6 +26,10 @@ export const TO_DAEMON = {
   /** An event for the minion's own bus. */
   event: method()({ tag: v.string(), data: valueSchema }),
   restart: method()({}),
+  /** `singleFile` is the daemon's path, if it is one. */
+  executable: method<{ pid: number; singleFile?: string }>()({}),
+  /** Tries the upgrade that is on record. */
+  upgrade: method()({}),
 };
 
 export const TO_WORKER = {

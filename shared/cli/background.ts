@@ -16,10 +16,17 @@ export const DAEMON_FLAGS = {
 /** Set for the child that stays, which gets the same command line as its parent. */
 const IN_BACKGROUND = "SALTERN_IN_BACKGROUND";
 
+const isChild = process.env[IN_BACKGROUND] !== undefined;
+
+/** For a process that takes over from this daemon, and so is in the background if this one is. */
+export const backgroundEnvironment = (): NodeJS.ProcessEnv => (isChild ? { [IN_BACKGROUND]: "1" } : {});
+
+const outputFile = ({ root, role }: Config): string => path.join(root, "var/log/saltern", `${role}.log`);
+
 /** Returns when the child has started. If it ends first, what it said is the error. */
-async function startChild({ root, role }: Config): Promise<void> {
+async function startChild(config: Config): Promise<void> {
   const { spawn } = await import("node:child_process");
-  const file = path.join(root, "var/log/saltern", `${role}.log`);
+  const file = outputFile(config);
   fs.mkdirSync(path.dirname(file), { recursive: true });
   const log = fs.openSync(file, "a", 0o640);
   const before = fs.fstatSync(log).size;
@@ -44,12 +51,11 @@ async function startChild({ root, role }: Config): Promise<void> {
 export async function runDaemon(
   config: Config,
   { daemon, pidFile }: Flags<typeof DAEMON_FLAGS>,
-  serve: (started: () => void) => Promise<void>,
+  serve: (config: Config, started: () => void) => Promise<void>,
 ): Promise<void> {
-  const isChild = process.env[IN_BACKGROUND] !== undefined;
   delete process.env[IN_BACKGROUND];
   if (daemon && !isChild) return startChild(config);
-  await serve(() => {
+  await serve(isChild ? { ...config, stderrFile: outputFile(config) } : config, () => {
     if (pidFile) {
       replaceFile(pidFile, `${process.pid}\n`, { makeFolders: true });
       process.once("exit", () => fs.rmSync(pidFile, { force: true }));

@@ -18,6 +18,8 @@ export interface Config {
   readonly places: ReadonlyMap<string, Place>;
   /** The options that the program knows, for defaults and warnings. */
   readonly groups?: readonly OptionGroup[];
+  /** Takes the place of standard error in the log of a daemon that has gone to the background, and of its workers. */
+  readonly stderrFile?: string;
 }
 
 const FOLDERS = {

@@ -22,4 +22,5 @@ export const logOptions = new OptionGroup("Logging", ["master", "minion"], {
   log_level: optional(level("The least severe messages that go to standard error."), "warning"),
   log_file: optional(text("A file that messages are also appended to. A relative path is below `root_dir`.")),
   log_level_logfile: optional(level("The least severe messages that go to `log_file`. By default `log_level`.")),
+  log_format: optional(oneOf(["text", "json"], "With `json`, each message is one JSON object on one line."), "text"),
 });

@@ -13,7 +13,7 @@ export interface ReplaceOptions {
   readonly makeFolders?: boolean;
 }
 
-function syncPath(file: string): void {
+export function syncPath(file: string): void {
   const descriptor = fs.openSync(file, "r");
   try {
     fs.fsyncSync(descriptor);
@@ -82,5 +82,15 @@ export function readIfThere(file: string): Buffer | undefined {
   } catch (error) {
     if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
     throw error;
+  }
+}
+
+/** Up to `length` bytes of a file, from `offset`. */
+export function readPart(file: string, offset: number, length: number): Buffer {
+  const [descriptor, bytes] = [fs.openSync(file, "r"), Buffer.allocUnsafe(length)];
+  try {
+    return bytes.subarray(0, fs.readSync(descriptor, bytes, 0, length, offset));
+  } finally {
+    fs.closeSync(descriptor);
   }
 }

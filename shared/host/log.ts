@@ -18,8 +18,11 @@ export type Logger = Readonly<
 >;
 export type LogSink = (level: keyof Logger, message: string) => void;
 
-export const toStderr: LogSink = (level, message) => {
-  process.stderr.write(`[${level.toUpperCase().padEnd(8)}] ${message}\n`);
+export const plainLine = (level: keyof Logger, message: string): string =>
+  `[${level.toUpperCase().padEnd(8)}] ${message}`;
+
+const toStderr: LogSink = (level, message) => {
+  process.stderr.write(`${plainLine(level, message)}\n`);
 };
 
 export function createLogger(threshold: Level, sink: LogSink = toStderr): Logger {

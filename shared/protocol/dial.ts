@@ -33,6 +33,8 @@ export interface Dialled {
   readonly peer: Peer;
   readonly socket: tls.TLSSocket;
   hello(identity: Identity): Promise<KeyStatus>;
+  /** The master's version of Saltern, once `hello` has been answered with `accepted`. */
+  release(): string | undefined;
 }
 
 const CONNECT_LIMIT_MS = 20_000;
@@ -65,11 +67,13 @@ export async function dial(options: DialOptions): Promise<Dialled> {
       resolve(new Peer(webSocketChannel(ws, socket), { ...options, ...limits })),
     );
   });
+  let release: string | undefined;
   const hello = async ({ id, publicKey, sign }: Identity): Promise<KeyStatus> => {
     const greeting = { version: PROTOCOL_VERSION, id, publicKey, proof: sign(proofText(socket, id)) };
-    const { status, heartbeatMs } = await asker<typeof GREETING>(peer)("hello", greeting);
+    const { status, heartbeatMs, ...more } = await asker<typeof GREETING>(peer)("hello", greeting);
     if (heartbeatMs) peer.beatEvery(heartbeatMs);
+    release = more.release;
     return status;
   };
-  return { peer, socket, hello };
+  return { peer, socket, hello, release: () => release };
 }

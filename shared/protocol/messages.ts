@@ -20,7 +20,10 @@ import {
   valueSchema,
 } from "./methods.ts";
 
-/** Raised when a master must treat newer minions differently. A master serves every version up to its own. */
+/**
+ * Raised when a master must treat newer minions differently. A master serves every version up to its own:
+ * test/compatibility/ holds it to a recording of each.
+ */
 export const PROTOCOL_VERSION = 1;
 export const MINION_PATH = "/saltern/minion";
 export const HEARTBEAT_MS = 10_000;
@@ -45,8 +48,8 @@ export type KeyStatus = "accepted" | "pending" | "rejected" | "denied";
 
 /** What anyone may ask. */
 export const GREETING = {
-  /** Both ends beat every `heartbeatMs` from the answer on. */
-  hello: method<{ status: KeyStatus; heartbeatMs?: number }>()({
+  /** Both ends beat every `heartbeatMs` from the answer on. An accepted minion is told the master's `release`. */
+  hello: method<{ status: KeyStatus; heartbeatMs?: number; release?: string }>()({
     version: countSchema,
     id: word,
     /** Ed25519, raw. */

@@ -56,7 +56,13 @@ export class WorkerPool {
   #working = 0;
   #isClosed = false;
 
-  constructor(private readonly options: PoolOptions) {}
+  constructor(private options: PoolOptions) {}
+
+  /** Replaces `start`, and sends it to the workers that there are, ahead of their next task. */
+  startAgain(start: unknown): void {
+    this.options = { ...this.options, start };
+    for (const { peer } of this.#all) peer.notify("start", start);
+  }
 
   /** Runs one request in a worker. `dispatch` answers what the worker asks meanwhile. */
   async run(method: string, params: unknown, options: RequestOptions & { dispatch?: Dispatch } = {}): Promise<unknown> {

@@ -22,6 +22,8 @@ export interface NewMinion {
   readonly options?: Options;
   /** False starts it and no more. By default its key is accepted, and it has answered. */
   readonly accept?: boolean;
+  /** The words that start it, in place of `salt-minion`. */
+  readonly command?: readonly string[];
 }
 
 const hasEnded = (child: ChildProcess): boolean => child.exitCode !== null || child.signalCode !== null;
@@ -30,6 +32,7 @@ const hasEnded = (child: ChildProcess): boolean => child.exitCode !== null || ch
 export class FleetSite extends Site {
   port = 0;
   readonly #daemons = new Map<string, ChildProcess>();
+  readonly #commands = new Map<string, readonly string[] | undefined>();
   readonly #names = new Set<string>();
 
   constructor(private readonly options: FleetOptions = {}) {
@@ -59,7 +62,8 @@ export class FleetSite extends Site {
     return this;
   }
 
-  async addMinion(id: string, { grains = {}, options, accept = true }: NewMinion = {}): Promise<void> {
+  async addMinion(id: string, { grains = {}, options, accept = true, command }: NewMinion = {}): Promise<void> {
+    this.#commands.set(id, command);
     this.configure(`minions/${id}/minion`, {
       id,
       root_dir: `@ROOT@/minions/${id}/run`,
@@ -92,7 +96,8 @@ export class FleetSite extends Site {
   async start(name: string): Promise<void> {
     const [command, folder] = name === "master" ? ["salt-master", "etc"] : ["salt-minion", `minions/${name}`];
     const log = fs.openSync(this.path(`${name}.log`), "a");
-    const child = spawn(command, ["-c", this.path(folder)], {
+    const [program = command, ...words] = this.#commands.get(name) ?? [];
+    const child = spawn(program, [...words, "-c", this.path(folder)], {
       env: this.env,
       detached: true,
       stdio: ["ignore", log, log],
