@@ -10,8 +10,10 @@ import type { Catalogue } from "../shared/functions/registry.ts";
 import type { Logger } from "../shared/host/log.ts";
 import type { Dict } from "../shared/values/value.ts";
 import type { Bus } from "./bus/bus.ts";
+import type { MasterIdentity } from "./gateway/certificate.ts";
 import type { Jobs } from "./jobs/jobs.ts";
 import type { Keys, Minions } from "./keys/keys.ts";
+import type { Tokens } from "./keys/tokens.ts";
 import type { Store } from "./store/store.ts";
 import type { Workers } from "./worker/task.ts";
 
@@ -29,13 +31,13 @@ export interface Master {
   /** `config.id` is the option `id`, else HOST_master. */
   readonly config: Config;
   readonly log: Logger;
-  /** What minions pin. */
-  readonly fingerprint: string;
+  readonly identity: Pick<MasterIdentity, "fingerprint" | "rotate">;
   /** Aborted when the daemon is stopping. */
   readonly stopping: AbortSignal;
   readonly store: Store;
   readonly bus: Bus;
   readonly keys: Keys;
+  readonly tokens: Tokens;
   readonly minions: Minions;
   readonly jobs: Jobs;
   /** What minions are served. */
@@ -48,7 +50,7 @@ export interface Master {
   wheel(call: Call, caller: Caller): Promise<Outcome>;
   /** Runs an execution function on the master itself, in a worker. */
   execute(call: Call, caller: Caller): Promise<Outcome>;
-  /** Compiles a pillar in a worker, and caches nothing. Render errors are under `_errors`. */
+  /** Compiles a pillar in a worker, with the id's labels, and caches nothing. Render errors are under `_errors`. */
   compilePillar(minion: { readonly id: string; readonly grains: Dict }, request?: PillarRequest): Promise<Dict>;
 }
 

@@ -12,7 +12,7 @@ import type { Logger } from "../../shared/host/log.ts";
 import { createPrinter, type Printer, stdoutWriter } from "../../shared/output/printer.ts";
 import { defuse } from "../../shared/output/style.ts";
 import { callOf } from "../../shared/steps/calls.ts";
-import { isDict, toDict, toValue } from "../../shared/values/value.ts";
+import { isDict, toDict, toValue, type Value } from "../../shared/values/value.ts";
 import { drawGraph } from "../check/diagram.ts";
 import { findingsData, formatFindings, hasErrors } from "../check/lint/findings.ts";
 import { lintSubject } from "../check/lint/lint.ts";
@@ -23,6 +23,7 @@ import { formatPlan, planData } from "../check/plan/report.ts";
 import { type CheckContext, renderSubject, SLS_REQUEST, type SlsRequest } from "../check/subject.ts";
 import { connectControl } from "../control/client.ts";
 import type { Control } from "../control/method.ts";
+import type { Labels } from "../keys/labels.ts";
 import * as modules from "../modules.generated.ts";
 import { workerFleet } from "../worker/fleet.ts";
 import { asMinion } from "../worker/master.tasks.ts";
@@ -59,9 +60,12 @@ const forChecking = (context: WritingContext): CheckContext => ({
 });
 
 async function minionContext(master: WritingContext, id: string): Promise<WritingContext> {
-  const cached = await master.fleet?.runner(callOf("cache.grains", [], toDict({ tgt: [id], tgt_type: "list" })));
-  const grains = isDict(cached?.value) ? cached.value.get(id) : undefined;
-  if (isDict(grains) && grains.size) return asMinion(master, id, grains);
+  const known = async (what: string): Promise<Value | undefined> => {
+    const cached = await master.fleet?.runner(callOf(`cache.${what}`, [], toDict({ tgt: [id], tgt_type: "list" })));
+    return isDict(cached?.value) ? cached.value.get(id) : undefined;
+  };
+  const [grains, labels] = [await known("grains"), await known("labels")];
+  if (isDict(grains) && grains.size) return asMinion(master, { id, grains, labels: labels as Labels });
   throw new UserError(`The master has no grains of the minion '${id}'. 'master keys list' shows the minions.`);
 }
 

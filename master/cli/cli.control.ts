@@ -5,12 +5,14 @@ import { assign } from "../../shared/functions/bind.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import { describeAll } from "../../shared/functions/describe.ts";
 import type { Reply } from "../../shared/functions/fleet.ts";
-import { callSchema, dictSchema, listSchema, targetSchema } from "../../shared/protocol/methods.ts";
+import { bytesSchema, callSchema, dictSchema, listSchema, targetSchema } from "../../shared/protocol/methods.ts";
 import type { Incoming } from "../../shared/protocol/peer.ts";
 import type { Dict } from "../../shared/values/value.ts";
 import { defineControl } from "../control/method.ts";
 import { chooseMinions, fanOut } from "../jobs/fan-out.ts";
 import { returnOf } from "../jobs/silence.ts";
+import type { MinionKey } from "../keys/keys.ts";
+import type { Labels } from "../keys/labels.ts";
 import type { Master } from "../services.ts";
 
 const fanOutSchema = v.object({
@@ -109,18 +111,45 @@ export const docs = defineControl({
 export const keys = defineControl({
   summary: "Every minion's key, and the master's fingerprint.",
   args: v.object({}),
-  run: async (_, master) => ({ keys: await master.keys.list(), fingerprint: master.fingerprint }),
+  run: async (_, master) => ({ keys: await master.keys.list(), fingerprint: master.identity.fingerprint }),
 });
+
+const shownKeys = listSchema(v.object({ id: v.string(), publicKey: v.string() }));
+const labelsSchema: v.GenericSchema<Labels> = v.map(v.string(), v.string());
+
+async function findShown({ keys }: Master, shown: v.InferOutput<typeof shownKeys>): Promise<MinionKey[]> {
+  const wanted = new Set(shown.map(({ id, publicKey }) => `${publicKey} ${id}`));
+  return (await keys.list()).filter(({ id, publicKey }) => wanted.has(`${publicKey} ${id}`));
+}
 
 export const changeKeys = defineControl({
   summary: "Accept, reject or delete the very keys that the operator was shown, and give those that changed.",
+  args: v.object({ action: v.picklist(["accept", "reject", "delete"]), keys: shownKeys }),
+  run: async ({ action, keys: shown }, master) => master.keys[action](await findShown(master, shown)),
+});
+
+export const labelKeys = defineControl({
+  summary: "Set and remove labels, and give the keys that changed.",
+  args: v.object({ keys: shownKeys, set: labelsSchema, remove: listSchema(v.string()) }),
+  run: async ({ keys: shown, set, remove }, master) => master.keys.label(await findShown(master, shown), set, remove),
+});
+
+export const addKey = defineControl({
+  summary: "Accept a key that no minion need have offered.",
   args: v.object({
-    action: v.picklist(["accept", "reject", "delete"]),
-    keys: listSchema(v.object({ id: v.string(), publicKey: v.string() })),
+    id: v.string(),
+    publicKey: bytesSchema,
+    labels: v.optional(labelsSchema),
+    replace: v.optional(v.boolean()),
   }),
-  async run({ action, keys: shown }, master) {
-    const wanted = new Set(shown.map(({ id, publicKey }) => `${publicKey} ${id}`));
-    const all = await master.keys.list();
-    return master.keys[action](all.filter(({ id, publicKey }) => wanted.has(`${publicKey} ${id}`)));
+  run: ({ id, publicKey, ...options }, master) => master.keys.add(id, publicKey, options),
+});
+
+export const rotate = defineControl({
+  summary: "Replace the master's key, and give its new fingerprint and the minions that are away.",
+  args: v.object({}),
+  async run(_, { identity, minions }) {
+    const fingerprint = await identity.rotate();
+    return { fingerprint, away: (await minions.list()).filter(({ connected }) => !connected).map(({ id }) => id) };
   },
 });

@@ -26,7 +26,7 @@ export const program: Program = {
     demoCommand,
   ],
   families: {
-    keys: "List, accept, reject and delete minions' keys",
+    keys: "Enrol minions: their keys, labels and join tokens",
     runs: "List, show, watch, cancel and resume runs",
   },
   groups: optionGroups,

@@ -21,12 +21,14 @@ export async function withStoredKeys<T>(
   try {
     const bus = await StoredBus.open(store, createLogger("warning"));
     const nobodyToTell = { links: new Links(), onAccept() {}, onRevoke() {} };
-    const keys = new Keyring({ store, bus, autoAccept: false, maxPending: 0, ...nobodyToTell });
+    const keys = new Keyring({ store, bus, policy: () => "pending", maxPending: 0, ...nobodyToTell });
     await keys.load();
     const { fingerprint } = await loadIdentity(ownFolder(config, "keys"));
     return await work({
       read: async () => ({ keys: await keys.list(), fingerprint }),
       change: (action, chosen) => keys[action](chosen),
+      label: (...args) => keys.label(...args),
+      add: (...args) => keys.add(...args),
     });
   } finally {
     await store.close();

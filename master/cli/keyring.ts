@@ -3,12 +3,12 @@ import fs from "node:fs";
 import path from "node:path";
 import { type Config, ownFolder } from "../../shared/config/config.ts";
 import { MasterNotRunningError } from "../control/client.ts";
-import type { MinionKey } from "../keys/keys.ts";
+import type { Keys, MinionKey } from "../keys/keys.ts";
 import type { KeyAction } from "../keys/listing.ts";
 import type * as cli from "./cli.control.ts";
 import { withDaemon } from "./daemon.ts";
 
-export interface KeyAccess {
+export interface KeyAccess extends Pick<Keys, "label" | "add"> {
   /** `fingerprint` is the master's own. */
   read(): Promise<{ keys: MinionKey[]; fingerprint: string }>;
   /** Gives the keys that it changed. */
@@ -21,6 +21,8 @@ export async function withKeyring<T>(config: Config, work: (access: KeyAccess) =
       work({
         read: () => daemon.call<typeof cli.keys>("cli.keys", {}),
         change: (action, keys) => daemon.call<typeof cli.changeKeys>("cli.changeKeys", { action, keys }),
+        label: (keys, set, remove) => daemon.call<typeof cli.labelKeys>("cli.labelKeys", { keys, set, remove }),
+        add: (id, publicKey, options) => daemon.call<typeof cli.addKey>("cli.addKey", { id, publicKey, ...options }),
       }),
     );
   try {

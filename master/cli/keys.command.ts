@@ -1,6 +1,7 @@
 import { type Command, defineCommand, refused, toggle, valued } from "../../shared/cli/command.ts";
 import { OUTPUT_FLAGS } from "../../shared/output/printer.ts";
 import type { KeyAction } from "../keys/listing.ts";
+import { enrolCommands } from "./enrol.command.ts";
 import { LOGIN_FLAGS } from "./flags.ts";
 
 export const CHANGE_FLAGS = {
@@ -12,8 +13,6 @@ export const CHANGE_FLAGS = {
   includeDenied: toggle("--include-denied", "Also take denied keys, in place of those that hold their ids"),
   ...OUTPUT_FLAGS,
 };
-
-const NO_KEY_FILES = "A minion makes its own key when it first starts.";
 
 export const SALT_KEY_FLAGS = {
   list: valued("-l, --list <status>", "List the keys that are accepted, unaccepted (pre), rejected or denied, or all"),
@@ -30,8 +29,9 @@ export const SALT_KEY_FLAGS = {
   printAll: toggle("-P, --print-all", "Show all public keys"),
   ...CHANGE_FLAGS,
   ...LOGIN_FLAGS,
-  genKeys: refused("--gen-keys <name>", NO_KEY_FILES),
-  genKeysDir: refused("--gen-keys-dir <folder>", NO_KEY_FILES),
+  genKeys: valued("--gen-keys <name>", "Write a new key pair for a minion to NAME.pem and NAME.pub"),
+  genKeysDir: valued("--gen-keys-dir <folder>", "Where to write them (default: here)"),
+  keysize: refused("--keysize <bits>", "Keys are Ed25519, which has one size."),
   genSignature: refused("--gen-signature", "Minions pin the master's key with 'master_finger'."),
   rotate: refused("--rotate-aes-key <bool>", "There is no fleet-wide key to rotate."),
   preserve: refused("--preserve-minions <bool>", "A minion's cached data always goes with its key."),
@@ -52,7 +52,7 @@ const change = (action: KeyAction, summary: string): Command =>
 export const keyCommands: Command[] = [
   defineCommand({
     name: "keys list",
-    summary: "List keys, with their status, fingerprint and address",
+    summary: "List keys, with their status, address, fingerprint and labels",
     words: "[status]",
     flags: OUTPUT_FLAGS,
     examples: ["pending", "--out=json"],
@@ -69,6 +69,7 @@ export const keyCommands: Command[] = [
     examples: ["web1", "master.pub"],
     run: async (invocation) => (await work()).showKeys(invocation, "finger", invocation.words.join(",") || "*"),
   }),
+  ...enrolCommands,
   defineCommand({
     saltName: "salt-key",
     summary: "List, accept, reject and delete minions' keys",

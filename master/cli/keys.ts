@@ -4,6 +4,7 @@ import { UserError } from "../../shared/errors.ts";
 import { createPrinter, type OUTPUT_FLAGS } from "../../shared/output/printer.ts";
 import { defuse } from "../../shared/output/style.ts";
 import type { MinionKey } from "../keys/keys.ts";
+import { describeLabels } from "../keys/labels.ts";
 import {
   detailsByGroup,
   fingerprints,
@@ -20,13 +21,17 @@ type Showing = Invocation<typeof OUTPUT_FLAGS>;
 
 const DONE = { accept: "accepted", reject: "rejected", delete: "deleted" };
 
+export function columns(rows: readonly (readonly string[])[]): string {
+  const widths = (rows[0] ?? []).map((_, i) => rows.reduce((widest, row) => Math.max(widest, row[i]?.length ?? 0), 0));
+  const line = (row: readonly string[]): string => row.map((cell, i) => cell.padEnd(widths[i] ?? 0)).join("  ");
+  return defuse(rows.map((row) => line(row).trimEnd()).join("\n"));
+}
+
 function table(keys: readonly MinionKey[]): string {
-  const rows = [{ id: "ID", status: "STATUS", address: "ADDRESS", fingerprint: "FINGERPRINT" }, ...keys];
-  const columns = (["id", "status", "address"] as const).map((name) => {
-    const width = rows.reduce((widest, row) => Math.max(widest, row[name].length), 0);
-    return rows.map((row) => row[name].padEnd(width + 2));
-  });
-  return defuse(rows.map((row, i) => columns.map((column) => column[i]).join("") + row.fingerprint).join("\n"));
+  return columns([
+    ["ID", "STATUS", "ADDRESS", "FINGERPRINT", keys.some(({ labels }) => labels.size) ? "LABELS" : ""],
+    ...keys.map((key) => [key.id, key.status, key.address, key.fingerprint, describeLabels(key.labels)]),
+  ]);
 }
 
 export async function listKeys({ flags, load }: Showing, which: string, form: "table" | "groups"): Promise<void> {
@@ -52,15 +57,15 @@ export async function showKeys({ flags, load }: Showing, what: "finger" | "print
   if (!found.size) process.stderr.write(`No key matches '${globs}'.\n`);
 }
 
-/** An empty answer is yes, except to a deletion. The end of the input is no answer at all. */
-async function confirmed(action: KeyAction): Promise<boolean> {
+/** The end of the input is no answer at all. */
+export async function confirmed(ifEmpty: boolean): Promise<boolean> {
   const { createInterface } = await import("node:readline");
-  process.stderr.write(action === "delete" ? "Proceed? [N/y] " : "Proceed? [n/Y] ");
+  process.stderr.write(ifEmpty ? "Proceed? [n/Y] " : "Proceed? [N/y] ");
   const lines = createInterface({ input: process.stdin });
   const { value: answer } = await lines[Symbol.asyncIterator]().next();
   lines.close();
   if (answer === undefined) throw new UserError("There was no answer, so nothing was changed. Use -y in a script.");
-  return /^y/i.test(answer.trim()) || (answer.trim() === "" && action !== "delete");
+  return /^y/i.test(answer.trim()) || (answer.trim() === "" && ifEmpty);
 }
 
 export async function changeKeys(
@@ -91,7 +96,7 @@ export async function changeKeys(
     if (printer.chosen) await printer.print(idsByGroup(chosen), { output: "key" });
     if (!printer.chosen || !flags.yes) say(table(chosen));
   }
-  if (!flags.yes && !(await confirmed(action))) return 0;
+  if (!flags.yes && !(await confirmed(action !== "delete"))) return 0;
   const changed = await withKeyring(config, (keyring) => keyring.change(action, chosen));
   if (!flags.quiet) for (const { id } of changed) say(`Key for minion ${id} ${DONE[action]}.`);
   const missed = chosen.filter(({ id }) => !changed.some((key) => key.id === id)).map(({ id }) => id);
@@ -109,7 +114,16 @@ export async function saltKey(invocation: Invocation<typeof SALT_KEY_FLAGS>): Pr
   if (words.length && !flags.fingerAll) {
     throw new ExitError(`'${words[0]}' belongs to no flag. Quote a glob, and put commas between ids.`, USAGE);
   }
-  if (action === "list") await listKeys(invocation, flags.list ?? "all", "groups");
+  if (flags.genKeys !== undefined) {
+    if (action !== "list")
+      throw new ExitError(`Give one action at a time, not both --gen-keys and --${action}.`, USAGE);
+    const { privateFile, publicFile } = (await import("../keys/key-files.ts")).writeKeyPair(
+      flags.genKeysDir ?? ".",
+      flags.genKeys,
+    );
+    if (!flags.quiet) process.stderr.write(`Wrote ${privateFile} and ${publicFile}.\n`);
+  } else if (flags.genKeysDir !== undefined) throw new ExitError("--gen-keys-dir goes with --gen-keys.", USAGE);
+  else if (action === "list") await listKeys(invocation, flags.list ?? "all", "groups");
   else if (action === "finger" || action === "print") await showKeys(invocation, action, flags[action] ?? "*");
   else return changeKeys(invocation, action, flags[action] ?? "*");
   return 0;

@@ -11,13 +11,16 @@ import { targetingOptions } from "../../shared/targeting/targeting.options.ts";
 import { type Dict, toDict } from "../../shared/values/value.ts";
 import { StoredBus } from "../bus/stored-bus.ts";
 import { controlMethods } from "../control/server.ts";
-import { loadIdentity } from "../gateway/certificate.ts";
+import { loadIdentity, type MasterIdentity } from "../gateway/certificate.ts";
 import { Links } from "../gateway/links.ts";
 import type { Timing } from "../jobs/dispatch.ts";
 import { Dispatcher } from "../jobs/dispatcher.ts";
 import { JobRecords } from "../jobs/records.ts";
 import { Directory } from "../keys/directory.ts";
 import { Keyring } from "../keys/keyring.ts";
+import { keyOptions } from "../keys/keys.options.ts";
+import { keyPolicy } from "../keys/policy.ts";
+import { Tokens } from "../keys/tokens.ts";
 import * as modules from "../modules.generated.ts";
 import type { Master, RunnerDefinition } from "../services.ts";
 import type { Store } from "../store/store.ts";
@@ -37,7 +40,7 @@ export interface Daemon extends Master {
   readonly links: Links;
   readonly presence: { changed(): void };
   readonly control: Dispatch;
-  readonly pem: string;
+  readonly identity: MasterIdentity;
   onFault(error: unknown, method: string): void;
   /** Replaces `config` and `files`, so what lives long reads them from here each time. If it throws, nothing has changed. */
   reconfigure(config: Config): void;
@@ -79,20 +82,19 @@ export async function assemble(config: Config, log: Logger, store: Store, stoppi
     log.error(`'${method}' failed: ${error instanceof Error ? error.stack : error}`);
   const links = new Links();
   const bus = await StoredBus.open(store, log);
-  const minions = new Directory(store, links, targetingOptions.read(config).nodegroups);
+  const minions = new Directory(store, links, targetingOptions.read(config).nodegroups, (id) => keys.labelsOf(id));
   const records = new JobRecords(store);
   const jobs = new Dispatcher({
     ...{ id: config.id, records, bus, links, minions, log },
     timing,
     describe: (kind, name) => CATALOGUES[kind].find(name),
   });
-  const keys = new Keyring({
+  let policy = keyPolicy(config, log);
+  const keys: Keyring = new Keyring({
     ...{ store, bus, links },
-    get autoAccept() {
-      return masterOptions.read(daemon.config).auto_accept;
-    },
+    policy: (id) => policy(id),
     get maxPending() {
-      return masterOptions.read(daemon.config).max_pending_keys;
+      return keyOptions.read(daemon.config).max_pending_keys;
     },
     onAccept(id) {
       minions.enter(id);
@@ -102,6 +104,12 @@ export async function assemble(config: Config, log: Logger, store: Store, stoppi
       minions.forget(id);
       jobs.revoked(id);
     },
+  });
+  const identity = await loadIdentity(ownFolder(config, "keys"));
+  identity.onRotate((earlier) => {
+    const { fingerprint } = identity;
+    log.warning(`The master's key was rotated. Its fingerprint is ${fingerprint}`);
+    for (const id of links.connected) links.serving(id)?.peer.notify("rotated", { fingerprint, earlier });
   });
   const control = controlMethods(() => daemon);
   const workers = createWorkers(config, control, onFault);
@@ -123,12 +131,14 @@ export async function assemble(config: Config, log: Logger, store: Store, stoppi
       control,
       onFault,
     },
-    ...(await loadIdentity(ownFolder(config, "keys"))),
+    identity,
+    tokens: new Tokens(store),
     files: rootsClient(config, log),
     presence: presenceEvents(config, links, bus, stopping),
     reconfigure(next) {
       Object.assign(daemon, { config: next, files: rootsClient(next, log) });
       Object.assign(timing, timingOf(next));
+      policy = keyPolicy(next, log);
       minions.nodegroups = targetingOptions.read(next).nodegroups;
       workers.reconfigure(next);
     },
@@ -138,7 +148,7 @@ export async function assemble(config: Config, log: Logger, store: Store, stoppi
       workers.run<typeof execute>("master.execute", call, { jid, user, signal }),
     compilePillar: ({ id, grains }, request) =>
       workers
-        .run<typeof pillar>("master.pillar", { id, grains, request })
+        .run<typeof pillar>("master.pillar", { id, grains, labels: keys.labelsOf(id), request })
         .catch((error) => asRenderError(error, id, daemon)),
   };
   await Promise.all([keys.load(), minions.load(), jobs.load()]);

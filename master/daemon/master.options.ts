@@ -5,11 +5,6 @@ export const masterOptions = new OptionGroup("Master", ["master"], {
   interface: optional(text("The address that minions connect to."), "0.0.0.0"),
   ret_port: optional(integer("The one port that minions connect to."), 4506),
   publish_port: optional(integer("Accepted and unused: `ret_port` carries everything.")),
-  auto_accept: optional(
-    flag("Accept the first key of every new id. Anyone who reaches the port can then join."),
-    false,
-  ),
-  max_pending_keys: optional(integer("How many keys may wait for an operator. More are turned away."), 10_000),
   max_minions: optional(integer("How many minions may be connected at once; 0 for no limit."), 0),
   auth_events: optional(flag("Fire `salt/auth` when a minion offers its key."), true),
   presence_events: optional(flag("Fire `salt/presence/change`, and `salt/presence/present` at intervals."), false),

@@ -5,10 +5,13 @@ import { Orders } from "../../shared/cli/orders.ts";
 import type { Config } from "../../shared/config/config.ts";
 import { daemonLogger } from "../../shared/config/logging.ts";
 import { codeOf, messageOf, UserError } from "../../shared/errors.ts";
+import { minionBinary } from "../../shared/host/executable.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { ServiceManager } from "../../shared/host/systemd.ts";
+import { binaryOptions } from "../binary.options.ts";
 import { openControlSocket } from "../control/server.ts";
 import { openGateway } from "../gateway/gateway.ts";
+import { keyOptions } from "../keys/keys.options.ts";
 import { runsOf } from "../runs/runs.ts";
 import { admission } from "./admission.ts";
 import { assemble, type Daemon } from "./assemble.ts";
@@ -66,7 +69,7 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
     const store = await claimStore(config);
     undo.push(store.close);
     const master = await assemble(config, log, store, stopping.signal);
-    const { pem, onFault, control } = master;
+    const { identity, onFault, control } = master;
     const sweeper = expireOldWork(master);
     undo.push(
       master.workers.close,
@@ -79,11 +82,15 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
       host,
       port,
       heartbeatMs,
-      pem,
+      identity,
       log,
       onFault,
       methods,
-      greet: admission(master),
+      admission: admission(master),
+      download: async (token) =>
+        typeof (await master.tokens.check(token)) === "string"
+          ? undefined
+          : minionBinary(binaryOptions.read(master.config).minion_binary),
     });
     undo.push(gateway.close);
     await runsOf(master).ready;
@@ -110,12 +117,12 @@ export async function serve(config: Config, read: () => Promise<Config>, started
   const { master, port, stop } = await startMaster(config, log);
   const listening = `Listening on port ${port}`;
   const warnOfOpenDoor = (): void => {
-    if (masterOptions.read(master.config).auto_accept)
+    if (keyOptions.read(master.config).auto_accept)
       log.warning("auto_accept is on: anyone who reaches the port can join.");
   };
   started();
   void manager.ready(listening);
-  log.info(`${config.id} listens on port ${port}. Its fingerprint is ${master.fingerprint}`);
+  log.info(`${config.id} listens on port ${port}. Its fingerprint is ${master.identity.fingerprint}`);
   warnOfOpenDoor();
   while ((await orders.next()) === "reload") {
     await manager.reloading();

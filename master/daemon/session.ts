@@ -81,12 +81,13 @@ class Session {
 }
 
 export function minionMethods(daemon: Daemon, link: Link): Dispatch {
-  const { jobs, minions } = daemon;
+  const { jobs, keys, minions } = daemon;
   const session = new Session(daemon, link);
   return serve(TO_MASTER, {
     introduce: ({ process, boot, grains }) => session.introduce(process, boot, grains),
     reconcile: ({ ledger, jobs: jids }) => session.reconcile(ledger, jids),
     result: (result) => jobs.receive(link.id, result),
+    labels: () => keys.labelsOf(link.id),
     grains: ({ grains }) => minions.cache(link.id, "grains", grains),
     pillar: ({ grains, inForce, ...request }) => session.pillar(request, grains, inForce),
     "file.environments": () => daemon.files.environments(),

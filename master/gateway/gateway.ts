@@ -1,4 +1,5 @@
-// The port that minions dial. Until its key is accepted a peer is a stranger, which may say one `hello`.
+// The port that minions dial. Until its key is accepted a peer is a stranger, which may send one greeting, or
+// ask for one download.
 import { createPublicKey, verify } from "node:crypto";
 import https from "node:https";
 import type { AddressInfo, Socket } from "node:net";
@@ -11,26 +12,43 @@ import { webSocketChannel } from "../../shared/protocol/channel.ts";
 import { proofText } from "../../shared/protocol/identity.ts";
 import {
   GREETING,
+  type Greeting,
   HEARTBEAT_MS,
   isMinionId,
-  type KeyStatus,
   MAX_FRAME_BYTES,
   MINION_PATH,
   PROTOCOL_VERSION,
+  type Standing,
+  type Welcome,
 } from "../../shared/protocol/messages.ts";
-import { type ParamsOf, serve } from "../../shared/protocol/methods.ts";
+import { serve } from "../../shared/protocol/methods.ts";
 import { type Dispatch, Peer } from "../../shared/protocol/peer.ts";
+import type { MasterIdentity } from "./certificate.ts";
+import { downloads, type FileFor } from "./downloads.ts";
 import type { Link } from "./links.ts";
 import { type Stranger, Strangers } from "./strangers.ts";
+
+/** What a peer has proved. Keys are in base64. */
+export interface Claim extends Pick<Link, "id" | "publicKey" | "address"> {
+  readonly nextKey?: string;
+}
+
+export interface Admission {
+  /** Which of its keys the peer goes by. */
+  chooseKey(claim: Claim): Promise<string>;
+  /** Decides about a link, and admits it now or later if its key is accepted. */
+  greet(link: Link, token: string | undefined): Promise<Welcome>;
+  inquire(claim: Claim, token: string | undefined): Promise<Standing>;
+}
 
 export interface GatewayOptions {
   readonly host: string;
   readonly port: number;
   readonly heartbeatMs: number;
-  readonly pem: string;
+  readonly identity: MasterIdentity;
   readonly log: Logger;
-  /** Decides about a link whose key is proved, and admits it now or later if the key is accepted. */
-  greet(link: Link): Promise<KeyStatus>;
+  readonly admission: Admission;
+  readonly download: FileFor;
   /** The methods of an admitted link. */
   methods(link: Link): Dispatch;
   onFault(error: unknown, method: string): void;
@@ -44,20 +62,19 @@ export interface Gateway {
 const STRANGER_BYTES = 8 * 1024;
 const OPEN_REQUESTS = 1024;
 
-function checkHello({ version, id, publicKey, proof }: ParamsOf<typeof GREETING.hello>, socket: TLSSocket): void {
-  if (version > PROTOCOL_VERSION) {
-    throw new UserError(
-      `This minion is newer than its master: it speaks protocol ${version}, and the master (${release}) up to ${PROTOCOL_VERSION}. Upgrade the master first.`,
-    );
-  }
+function checkClaim(greeting: Greeting, socket: TLSSocket): Claim {
+  const { id, next } = greeting;
   if (!isMinionId(id)) {
     throw new UserError("A minion's id may not start with a dot, or hold control characters or any of / \\ , * ? [ ].");
   }
-  const x = Buffer.from(publicKey).toString("base64url");
-  const key = createPublicKey({ key: { kty: "OKP", crv: "Ed25519", x }, format: "jwk" });
-  if (!verify(null, proofText(socket, id), key, proof)) {
+  const proved = ({ publicKey, proof }: Pick<Greeting, "publicKey" | "proof">): string => {
+    const x = Buffer.from(publicKey).toString("base64url");
+    const key = createPublicKey({ key: { kty: "OKP", crv: "Ed25519", x }, format: "jwk" });
+    if (verify(null, proofText(socket, id), key, proof)) return Buffer.from(publicKey).toString("base64");
     throw new UserError("The proof of the key is not valid. Anything between minion and master must pass TLS through.");
-  }
+  };
+  const address = socket.remoteAddress?.replace(/^::ffff:/, "") ?? "";
+  return { id, address, publicKey: proved(greeting), nextKey: next && proved(next) };
 }
 
 function converse(ws: WebSocket, socket: TLSSocket, stranger: Stranger, options: GatewayOptions): void {
@@ -68,13 +85,18 @@ function converse(ws: WebSocket, socket: TLSSocket, stranger: Stranger, options:
   };
   socket.prependListener("data", count);
 
-  let hasGreeted = false;
-  const hello = async (greeting: ParamsOf<typeof GREETING.hello>): Promise<KeyStatus> => {
-    checkHello(greeting, socket);
+  const { admission, heartbeatMs } = options;
+  const hello = async (greeting: Greeting): Promise<Welcome> => {
+    if (greeting.version > PROTOCOL_VERSION) {
+      throw new UserError(
+        `This minion is newer than its master: it speaks protocol ${greeting.version}, and the master (${release}) up to ${PROTOCOL_VERSION}. Upgrade the master first.`,
+      );
+    }
+    const claim = checkClaim(greeting, socket);
     const link: Link = {
-      id: greeting.id,
-      publicKey: Buffer.from(greeting.publicKey).toString("base64"),
-      address: socket.remoteAddress?.replace(/^::ffff:/, "") ?? "",
+      id: claim.id,
+      publicKey: await admission.chooseKey(claim),
+      address: claim.address,
       peer,
       admit() {
         socket.off("data", count);
@@ -82,21 +104,34 @@ function converse(ws: WebSocket, socket: TLSSocket, stranger: Stranger, options:
         dispatch = options.methods(link);
       },
     };
-    return options.greet(link);
+    const welcome = await admission.greet(link, greeting.token);
+    if (welcome.status === "pending") stranger.keepWaiting();
+    peer.beatEvery(heartbeatMs);
+    return { ...welcome, hasRotated: welcome.status === "accepted" && link.publicKey === claim.nextKey };
   };
+  let hasGreeted = false;
+  const greetOnce = (): void => {
+    if (hasGreeted) throw new UserError("A link says hello once.");
+    hasGreeted = true;
+  };
+  const hangUp = (): void => void setImmediate(() => peer.close("its key is not accepted"));
   let dispatch = serve(GREETING, {
     async hello(greeting) {
-      if (hasGreeted) throw new UserError("A link says hello once.");
-      hasGreeted = true;
-      let status: KeyStatus | undefined;
+      greetOnce();
+      let welcome: Welcome | undefined;
       try {
-        status = await hello(greeting);
-        if (status === "pending") stranger.keepWaiting();
-        const { heartbeatMs } = options;
-        peer.beatEvery(heartbeatMs);
-        return { status, heartbeatMs, release: status === "accepted" ? release : undefined };
+        welcome = await hello(greeting);
+        return { ...welcome, heartbeatMs, release: welcome.status === "accepted" ? release : undefined };
       } finally {
-        if (status !== "pending" && status !== "accepted") setImmediate(() => peer.close("its key is not accepted"));
+        if (welcome?.status !== "pending" && welcome?.status !== "accepted") hangUp();
+      }
+    },
+    async inquire(greeting) {
+      greetOnce();
+      try {
+        return await admission.inquire(checkClaim(greeting, socket), greeting.token);
+      } finally {
+        hangUp();
       }
     },
   });
@@ -119,17 +154,21 @@ function explain(error: unknown, { host, port }: GatewayOptions): UserError {
 }
 
 export async function openGateway(options: GatewayOptions): Promise<Gateway> {
-  const { host, port, pem, log } = options;
+  const { host, port, identity, log } = options;
   const strangers = new Strangers();
   const sockets = new Set<Socket>();
   const settings = { noServer: true, clientTracking: false, perMessageDeflate: false, maxPayload: MAX_FRAME_BYTES };
   const upgrader = new WebSocketServer(settings);
-  const server = https.createServer({ key: pem, cert: pem, minVersion: "TLSv1.3", maxHeaderSize: 4096 });
+  const secure = () => ({ key: identity.pem, cert: identity.pem, minVersion: "TLSv1.3" as const });
+  const server = https.createServer({ ...secure(), maxHeaderSize: 4096 });
+  server.maxRequestsPerSocket = 1;
+  identity.onRotate(() => server.setSecureContext(secure()));
+  const download = downloads(options.download, (error) => log.error(`A download failed: ${messageOf(error)}`));
   server.on("connection", (socket: Socket) => {
     sockets.add(socket.once("close", () => sockets.delete(socket)));
     strangers.add(socket);
   });
-  server.on("request", (_request, response) => response.writeHead(404, { connection: "close" }).end());
+  server.on("request", (request, response) => void download(request, response, strangers.find(request.socket)));
   server.on("upgrade", (request, socket: TLSSocket, head) => {
     const stranger = strangers.find(socket);
     if (!stranger || request.url !== MINION_PATH) socket.destroy();

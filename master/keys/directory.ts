@@ -7,6 +7,7 @@ import type { Links } from "../gateway/links.ts";
 import type { Store } from "../store/store.ts";
 import type { Tables } from "../store/tables.ts";
 import type { Incarnation, KnownMinion, Minions } from "./keys.ts";
+import type { Labels } from "./labels.ts";
 
 type Row = Tables["minions"];
 
@@ -30,6 +31,7 @@ class View implements KnownMinion {
     private readonly row: Row,
     private readonly store: Store,
     readonly address: string | undefined,
+    readonly labels: Labels,
   ) {
     this.id = row.id;
     this.connected = address !== undefined;
@@ -61,6 +63,7 @@ export class Directory implements Minions {
     private readonly store: Store,
     private readonly links: Links,
     public nodegroups: Dict,
+    private readonly labelsOf: (id: string) => Labels,
   ) {}
 
   async load(): Promise<void> {
@@ -83,7 +86,7 @@ export class Directory implements Minions {
 
   find(id: string): KnownMinion | undefined {
     const row = this.#rows.get(id);
-    return row && new View(row, this.store, this.links.serving(id)?.address);
+    return row && new View(row, this.store, this.links.serving(id)?.address, this.labelsOf(id));
   }
 
   async get(id: string): Promise<KnownMinion | undefined> {

@@ -1,55 +1,56 @@
 // Which key speaks for which id. Changes are made one at a time, and are stored before they count.
 import { UserError } from "../../shared/errors.ts";
-import { fingerprint } from "../../shared/protocol/identity.ts";
 import { isMinionId, type KeyStatus } from "../../shared/protocol/messages.ts";
 import type { Bus } from "../bus/bus.ts";
-import type { Link, Links } from "../gateway/links.ts";
+import type { Links } from "../gateway/links.ts";
 import type { Database, Store } from "../store/store.ts";
-import type { Keys, MinionKey } from "./keys.ts";
-
-/** The keys of one id. */
-interface Held {
-  readonly own?: MinionKey;
-  readonly denied?: MinionKey;
-}
-
-type Offer = Pick<Link, "id" | "publicKey" | "address">;
+import {
+  acceptedKey,
+  both,
+  type Held,
+  isDecided,
+  keyOf,
+  type Offer,
+  readKeys,
+  resetMinion,
+  withOwn,
+  writeKeys,
+} from "./held.ts";
+import type { Addition, Keys, MinionKey } from "./keys.ts";
+import { checkLabels, type Labels, NO_LABELS } from "./labels.ts";
+import type { Policy } from "./policy.ts";
+import { type JoinToken, spendToken } from "./tokens.ts";
 
 export interface KeyringParts {
   readonly store: Store;
   readonly bus: Bus;
   readonly links: Links;
-  readonly autoAccept: boolean;
+  readonly policy: Policy;
   readonly maxPending: number;
   /** Called when an id has gained an accepted key, or lost the one it had. */
   onAccept(id: string): void;
   onRevoke(id: string): void;
 }
 
-const keyOf = ({ id, publicKey, address }: Offer, status: KeyStatus, since = Date.now()): MinionKey => ({
-  id,
-  status,
-  publicKey,
-  fingerprint: fingerprint(Buffer.from(publicKey, "base64")),
-  address,
-  since,
-});
-
-const both = (held: Held = {}): MinionKey[] => [held.own, held.denied].filter((key) => key !== undefined);
-const acceptedKey = (held?: Held): string | undefined =>
-  held?.own?.status === "accepted" ? held.own.publicKey : undefined;
+interface Commit {
+  readonly sync?: boolean;
+  /** The accepted key changes, and the minion behind it does not. */
+  readonly isRotation?: boolean;
+  /** Runs first in the same write. If it gives false, nothing changes. */
+  provided?(db: Database): Promise<boolean>;
+}
 
 export class Keyring implements Keys {
   readonly #held = new Map<string, Held>();
-  readonly #pending = new Set<string>();
+  /** The ids of the two statuses that a stranger can add to. */
+  readonly #ids = { pending: new Set<string>(), rejected: new Set<string>() };
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly parts: KeyringParts) {}
 
   async load(): Promise<void> {
-    for (const row of await this.parts.store.read((db) => db.selectFrom("keys").selectAll().execute())) {
-      const key = keyOf({ ...row, publicKey: row.public_key }, row.status, row.since);
-      this.#remember(row.id, { ...this.#held.get(row.id), [key.status === "denied" ? "denied" : "own"]: key });
+    for (const key of await this.parts.store.read(readKeys)) {
+      this.#remember(key.id, { ...this.#held.get(key.id), [key.status === "denied" ? "denied" : "own"]: key });
     }
   }
 
@@ -57,33 +58,58 @@ export class Keyring implements Keys {
     return [...this.#held.keys()].sort().flatMap((id) => both(this.#held.get(id)));
   }
 
+  labelsOf(id: string): Labels {
+    return this.#held.get(id)?.own?.labels ?? NO_LABELS;
+  }
+
   /** What a key counts as now; undefined if the id has none of its own. */
-  statusOf({ id, publicKey }: Offer): KeyStatus | undefined {
+  statusOf({ id, publicKey }: Pick<Offer, "id" | "publicKey">): KeyStatus | undefined {
     const own = this.#held.get(id)?.own;
     return !own || own.publicKey === publicKey || own.status === "rejected" ? own?.status : "denied";
   }
 
-  /** Takes note of a key that a peer has proved, and says whether it is the first of its id. */
+  /** Whether a token may give this id a key. */
+  isFree(id: string): boolean {
+    return (this.#held.get(id)?.own?.status ?? "pending") === "pending" && this.parts.policy(id) !== "rejected";
+  }
+
+  /** Takes note of a key that a peer has proved, and says whether that gave its id a new status. */
   async offer(offer: Offer): Promise<boolean> {
-    const isKnown = (): boolean => {
-      const status = this.statusOf(offer);
-      return status === "denied" ? this.#held.get(offer.id)?.denied?.publicKey === offer.publicKey : Boolean(status);
-    };
-    if (isKnown()) return false;
+    if (!this.#afterOffer(offer)) return false;
     return this.#inTurn(async () => {
-      if (isKnown()) return false;
-      const { own, denied } = this.#held.get(offer.id) ?? {};
-      const { autoAccept, maxPending } = this.parts;
-      if (!own && !autoAccept && this.#pending.size >= maxPending) {
-        throw new UserError(`The master has ${maxPending} pending keys, and takes no more until some are dealt with.`);
-      }
-      const first = keyOf(offer, autoAccept ? "accepted" : "pending");
-      const held = own
-        ? { own, denied: keyOf(offer, "denied") }
-        : { own: first, denied: denied?.publicKey === offer.publicKey ? undefined : denied };
+      const [before, held] = [this.#held.get(offer.id), this.#afterOffer(offer)];
+      if (!held) return false;
       // A stranger must not be able to make the disk sync.
-      await this.#commit(new Map([[offer.id, held]]), false);
-      return !own;
+      await this.#commit(new Map([[offer.id, held]]), { sync: false });
+      return held.own !== before?.own;
+    });
+  }
+
+  /** Accepts a key by a token, in place of one that is pending. False if the id is not free, or the token is over. */
+  join(offer: Offer, token: JoinToken): Promise<boolean> {
+    const { id } = offer;
+    return this.#inTurn(async () => {
+      if (!this.isFree(id)) return false;
+      const { own, denied } = this.#held.get(id) ?? {};
+      const loser = own && own.publicKey !== offer.publicKey ? keyOf(own, "denied") : denied;
+      const held = withOwn(keyOf(offer, "accepted", token.labels), loser);
+      const provided = async (db: Database): Promise<boolean> =>
+        !(await isDecided(db, id)) && spendToken(db, token.name);
+      if (!(await this.#commit(new Map([[id, held]]), { provided }))) return false;
+      this.#announce("accept", id);
+      return true;
+    });
+  }
+
+  /** Puts `next` in the place of a key that is accepted. All else that is kept of the minion stays. */
+  rotate(current: Offer, next: string): Promise<boolean> {
+    return this.#inTurn(async () => {
+      const { id } = current;
+      if (this.statusOf(current) !== "accepted") return false;
+      const own = keyOf({ ...current, publicKey: next }, "accepted", this.labelsOf(id));
+      await this.#commit(new Map([[id, withOwn(own, this.#held.get(id)?.denied)]]), { isRotation: true });
+      this.#announce("rotate", id);
+      return true;
     });
   }
 
@@ -91,17 +117,16 @@ export class Keyring implements Keys {
     // Where both keys of an id are named, its own is meant.
     const owners = new Set(keys.filter(({ status }) => status !== "denied").map(({ id }) => id));
     const chosen = keys.filter(({ id, status }) => status !== "denied" || !owners.has(id));
-    return this.#change(chosen, "accept", (key, { denied }) => {
-      if (key.status === "accepted") return undefined;
-      return { own: keyOf(key, "accepted"), denied: key === denied ? undefined : denied };
-    });
+    return this.#change(chosen, "accept", (key, { denied }) =>
+      key.status === "accepted" ? undefined : withOwn(keyOf(key, "accepted"), denied),
+    );
   }
 
   reject(keys: readonly MinionKey[]): Promise<MinionKey[]> {
     return this.#change(keys, "reject", (key, { own, denied }) => {
       // An impostor's key must not push the id's own out.
       if (key.status === "rejected" || (key === denied && own)) return undefined;
-      return { own: keyOf(key, "rejected"), denied: key === denied ? undefined : denied };
+      return withOwn(keyOf(key, "rejected"), denied);
     });
   }
 
@@ -109,13 +134,54 @@ export class Keyring implements Keys {
     return this.#change(keys, "delete", (key, { own, denied }) => (key === own ? { denied } : { own }));
   }
 
-  async add(id: string, publicKey: Uint8Array): Promise<MinionKey> {
+  async label(keys: readonly MinionKey[], set: Labels, remove: readonly string[]): Promise<MinionKey[]> {
+    checkLabels(set);
+    return this.#change(keys, "label", (key, { denied }) => {
+      const labels = new Map([...[...key.labels].filter(([name]) => !remove.includes(name)), ...set].sort());
+      const isSame =
+        labels.size === key.labels.size && [...labels].every(([name, value]) => key.labels.get(name) === value);
+      return key.status !== "accepted" || isSame ? undefined : { own: { ...key, labels }, denied };
+    });
+  }
+
+  async add(id: string, bytes: Uint8Array, { labels = NO_LABELS, replace }: Addition = {}): Promise<MinionKey> {
     if (!isMinionId(id)) throw new UserError(`'${id}' cannot be a minion's id.`);
-    if (publicKey.length !== 32) throw new UserError("A minion's public key is the 32 bytes of an Ed25519 key.");
-    const own = keyOf({ id, publicKey: Buffer.from(publicKey).toString("base64"), address: "" }, "accepted");
-    await this.#inTurn(() => this.#commit(new Map([[id, { own }]]), true));
-    this.parts.bus.announce("salt/key", { result: true, act: "accept", id });
-    return own;
+    if (bytes.length !== 32) throw new UserError("A minion's public key is the 32 bytes of an Ed25519 key.");
+    checkLabels(labels);
+    const publicKey = Buffer.from(bytes).toString("base64");
+    return this.#inTurn(async () => {
+      const { own: old, denied } = this.#held.get(id) ?? {};
+      const isSame = old?.publicKey === publicKey;
+      if (old?.status === "accepted" && !isSame && !replace) {
+        throw new UserError(`${id} has an accepted key already. Delete that first, or force its replacement.`);
+      }
+      const offer = isSame ? old : { id, publicKey, address: "" };
+      const own = keyOf(offer, "accepted", new Map([...(isSame ? old.labels : []), ...labels]));
+      await this.#commit(new Map([[id, withOwn(own, denied)]]));
+      this.#announce("accept", id);
+      return own;
+    });
+  }
+
+  /** What an offer makes of its id's keys, if it changes them. */
+  #afterOffer(offer: Offer): Held | undefined {
+    const { own, denied } = this.#held.get(offer.id) ?? {};
+    const known = this.statusOf(offer);
+    if (known === "accepted" || known === "rejected") return undefined;
+    if (known === "denied") {
+      return denied?.publicKey === offer.publicKey ? undefined : { own, denied: keyOf(offer, "denied") };
+    }
+    const { policy, maxPending } = this.parts;
+    const status = policy(offer.id);
+    if (status === known) return undefined;
+    if (!own && status !== "accepted" && this.#ids[status].size >= maxPending) {
+      throw new UserError(`The master has ${maxPending} ${status} keys, and takes no more until some are dealt with.`);
+    }
+    return withOwn(keyOf(offer, status), denied);
+  }
+
+  #announce(act: string, id: string): void {
+    this.parts.bus.announce("salt/key", { result: true, act, id });
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
@@ -140,47 +206,49 @@ export class Keyring implements Keys {
         next.set(id, made);
         changed.push(both(made).find((one) => one.publicKey === publicKey) ?? key);
       }
-      await this.#commit(next, true);
-      for (const { id } of changed) this.parts.bus.announce("salt/key", { result: true, act, id });
+      await this.#commit(next);
+      for (const { id } of changed) this.#announce(act, id);
       return changed;
     });
   }
 
-  async #commit(next: ReadonlyMap<string, Held>, sync: boolean): Promise<void> {
-    const work = async (db: Database): Promise<void> => {
+  async #commit(next: ReadonlyMap<string, Held>, { sync = true, isRotation, provided }: Commit = {}): Promise<boolean> {
+    const isNewMinion = (id: string, held: Held): boolean =>
+      !isRotation && acceptedKey(held) !== acceptedKey(this.#held.get(id));
+    const work = async (db: Database): Promise<boolean> => {
+      if (provided && !(await provided(db))) return false;
       for (const [id, held] of next) {
-        await db.deleteFrom("keys").where("id", "=", id).execute();
-        for (const { publicKey, status, address, since } of both(held)) {
-          await db.insertInto("keys").values({ id, public_key: publicKey, status, address, since }).execute();
-        }
-        if (acceptedKey(held) === acceptedKey(this.#held.get(id))) continue;
-        await db.deleteFrom("minions").where("id", "=", id).execute();
-        await db.deleteFrom("mine").where("minion", "=", id).execute();
-        if (acceptedKey(held)) await db.insertInto("minions").values({ id }).execute();
+        await writeKeys(db, id, held);
+        if (isNewMinion(id, held)) await resetMinion(db, id, held);
       }
+      return true;
     };
-    await this.parts.store.write(work, { sync });
-    for (const [id, held] of next) this.#apply(id, held);
+    if (!(await this.parts.store.write(work, { sync }))) return false;
+    for (const [id, held] of next) this.#apply(id, held, isNewMinion(id, held));
+    return true;
   }
 
-  #apply(id: string, held: Held): void {
-    const [before, after] = [acceptedKey(this.#held.get(id)), acceptedKey(held)];
+  #apply(id: string, held: Held, isNewMinion: boolean): void {
+    const before = acceptedKey(this.#held.get(id));
     this.#remember(id, held);
-    if (before && before !== after) this.parts.onRevoke(id);
-    if (after && before !== after) this.parts.onAccept(id);
+    if (isNewMinion && before) this.parts.onRevoke(id);
+    if (isNewMinion && acceptedKey(held)) this.parts.onAccept(id);
     for (const link of this.parts.links.of(id)) {
       const status = this.statusOf(link);
-      if (status === "accepted" && before !== after) {
+      if (status === "accepted" && isNewMinion) {
         link.admit();
         link.peer.notify("accepted", {});
-      } else if (status !== "accepted" && status !== "pending") link.peer.close(`its key was ${status ?? "deleted"}`);
+      } else if (status === "denied") link.peer.close("its key was replaced");
+      else if (status !== "accepted" && status !== "pending") link.peer.close(`its key was ${status ?? "deleted"}`);
     }
   }
 
   #remember(id: string, held: Held): void {
     if (held.own || held.denied) this.#held.set(id, held);
     else this.#held.delete(id);
-    if (held.own?.status === "pending") this.#pending.add(id);
-    else this.#pending.delete(id);
+    for (const [status, ids] of Object.entries(this.#ids)) {
+      if (held.own?.status === status) ids.add(id);
+      else ids.delete(id);
+    }
   }
 }

@@ -19,7 +19,7 @@ test("a waiting minion joins on the link that it has, and its key and grains out
   await minion.ask("grains", { grains: toDict({ role: "db" }) });
 
   const again = await site.restart();
-  expect(again.master.fingerprint).toBe(site.master.fingerprint);
+  expect(again.master.identity.fingerprint).toBe(site.master.identity.fingerprint);
   const resolve = (type: string, expression: string, delimiter?: string) =>
     again.master.minions.resolve({ type, expression, delimiter });
   expect([

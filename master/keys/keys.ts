@@ -1,6 +1,7 @@
 import type { Target } from "../../shared/functions/fleet.ts";
 import type { KeyStatus } from "../../shared/protocol/messages.ts";
 import type { Dict } from "../../shared/values/value.ts";
+import type { Labels } from "./labels.ts";
 
 export interface MinionKey {
   readonly id: string;
@@ -12,6 +13,14 @@ export interface MinionKey {
   readonly address: string;
   /** When it got its status, in ms since the epoch. */
   readonly since: number;
+  /** Only an accepted key has any. They outlast its rotation, and go when it is deleted or replaced. */
+  readonly labels: Labels;
+}
+
+export interface Addition {
+  readonly labels?: Labels;
+  /** Whether it may take the place of an accepted key. */
+  readonly replace?: boolean;
 }
 
 /** An id has one key that is pending, accepted or rejected, and may have a denied one beside it. */
@@ -23,8 +32,10 @@ export interface Keys {
   /** When these two return, the minion's links are closed and its cached data is gone. */
   reject(keys: readonly MinionKey[]): Promise<MinionKey[]>;
   delete(keys: readonly MinionKey[]): Promise<MinionKey[]>;
-  /** Accepts a key that no minion has offered yet, in place of any that the id has. */
-  add(id: string, publicKey: Uint8Array): Promise<MinionKey>;
+  /** Sets and removes labels of accepted keys. */
+  label(keys: readonly MinionKey[], set: Labels, remove: readonly string[]): Promise<MinionKey[]>;
+  /** Accepts a key that no minion need have offered. */
+  add(id: string, publicKey: Uint8Array, options?: Addition): Promise<MinionKey>;
 }
 
 /** One start of a minion's daemon, or one boot of its machine. */
@@ -39,6 +50,7 @@ export interface KnownMinion {
   /** As cached, and not to be changed. Absent until it has joined. */
   readonly grains?: Dict;
   readonly pillar?: Dict;
+  readonly labels: Labels;
   /** Whether it can be sent jobs now. */
   readonly connected: boolean;
   /** Of its link, while it is connected. */

@@ -32,6 +32,13 @@ const clearing = (...parts: (Part | "mine")[]): RunnerDefinition =>
 
 export const grains = cached("grains");
 export const pillar = cached("pillar");
+export const labels = defineRunner({
+  summary: "Show the labels that the master holds for minions.",
+  effect: "reads",
+  args: { tgt: optional(TGT, "*"), tgt_type: TGT_TYPE },
+  run: async (args, context) => new Map((await minionsOf(context, args)).map((one) => [one.id, new Map(one.labels)])),
+});
+
 export const clear_grains = clearing("grains");
 export const clear_pillar = clearing("pillar");
 export const clear_all = clearing("grains", "pillar", "mine");

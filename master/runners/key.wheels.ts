@@ -138,12 +138,12 @@ export const finger = defineRunner({
   summary: "Give the fingerprints of the keys whose ids match.",
   effect: "reads",
   args: { match: globs, hash_type },
-  run: async ({ match }, { keys, fingerprint }) => fingerprints(await keys.list(), fingerprint, match),
+  run: async ({ match }, { keys, identity }) => fingerprints(await keys.list(), identity.fingerprint, match),
 });
 
 export const finger_master = defineRunner({
   summary: "Give the master's fingerprint, for minions' `master_finger`.",
   effect: "reads",
   args: { hash_type },
-  run: (_, { fingerprint }) => fingerprints([], fingerprint, MASTER_KEY),
+  run: (_, { identity }) => fingerprints([], identity.fingerprint, MASTER_KEY),
 });

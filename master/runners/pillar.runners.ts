@@ -1,16 +1,17 @@
 import { keywords, optional, text } from "../../shared/functions/args.ts";
 import { withStatus } from "../../shared/functions/function.ts";
-import { type Dict, toDict } from "../../shared/values/value.ts";
+import { toDict } from "../../shared/values/value.ts";
 import { defineRunner, type Master } from "../services.ts";
+import type { PillarOwner } from "../worker/master.tasks.ts";
 import type { top } from "./pillar.tasks.ts";
 
 const saltenv = optional(text("The environment."), "base");
 
 /** A minion with its cached grains. With no id it is the first that has any, and one that is unknown has none. */
-async function standIn({ minions }: Master, wanted: string | undefined): Promise<{ id: string; grains: Dict }> {
+async function standIn({ minions }: Master, wanted: string | undefined): Promise<PillarOwner> {
   const known = wanted === undefined ? (await minions.list()).find((one) => one.grains) : await minions.get(wanted);
   const id = wanted ?? known?.id ?? "*";
-  return { id, grains: known?.grains ?? toDict({ fqdn: id }) };
+  return { id, grains: known?.grains ?? toDict({ fqdn: id }), labels: known?.labels ?? new Map() };
 }
 
 export const show_pillar = defineRunner({

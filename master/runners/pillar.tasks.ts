@@ -4,7 +4,7 @@ import { rootsTree } from "../../shared/pillar/compile.ts";
 import { readTop } from "../../shared/pillar/tree.ts";
 import type { TopRule } from "../../shared/state/top.ts";
 import type { Dict, Value } from "../../shared/values/value.ts";
-import { asMinion } from "../worker/master.tasks.ts";
+import { asMinion, type PillarOwner } from "../worker/master.tasks.ts";
 import { defineTask } from "../worker/task.ts";
 
 function asWritten({ type, settings, names }: TopRule): Value[] {
@@ -14,8 +14,8 @@ function asWritten({ type, settings, names }: TopRule): Value[] {
 
 export const top = defineTask({
   summary: "Render and merge the pillar's top files for one minion.",
-  async run({ id, grains, saltenv }: { id: string; grains: Dict; saltenv: string }, context): Promise<Dict> {
-    const compilation = new Compilation(asMinion(context, id, grains), { saltenv });
+  async run({ saltenv, ...owner }: PillarOwner & { saltenv: string }, context): Promise<Dict> {
+    const compilation = new Compilation(asMinion(context, owner), { saltenv });
     const merged = await readTop(compilation, rootsTree(compilation));
     if (compilation.errors.size) throw new UserError([...compilation.errors].join("\n"));
     const section = (rules: Map<string, TopRule>): Dict =>

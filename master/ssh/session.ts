@@ -8,6 +8,7 @@ import type { Dict, Value } from "../../shared/values/value.ts";
 import { checkTag, wrapped } from "../bus/minion-tags.ts";
 import { readChunk } from "../daemon/files.ts";
 import { treeOptions } from "../daemon/tree-options.ts";
+import { NO_LABELS } from "../keys/labels.ts";
 import { asMinion } from "../worker/master.tasks.ts";
 
 const { introduce: _introduce, reconcile: _reconcile, ...FROM_HOST } = TO_MASTER;
@@ -21,12 +22,14 @@ export function hostMethods(master: WritingContext, id: string, onResult: (resul
   }
   return serve(FROM_HOST, {
     result: onResult,
+    // Labels belong to a key, and this host has none.
+    labels: () => NO_LABELS,
     grains({ grains }) {
       claimed = grains;
     },
     async pillar({ grains = claimed, inForce: _inForce, ...request }) {
       const { compilePillar } = await import("../../shared/pillar/compile.ts");
-      return compilePillar(asMinion(master, id, grains), request);
+      return compilePillar(asMinion(master, { id, grains, labels: NO_LABELS }), request);
     },
     "file.environments": () => files.environments(),
     "file.list": ({ saltenv, folder }) => files.list(saltenv, folder),

@@ -2,6 +2,7 @@ import { DAEMON_FLAGS } from "../../shared/cli/background.ts";
 import { defineCommand, type Program, refused, repeated, toggle, valued } from "../../shared/cli/command.ts";
 import { number, words } from "../../shared/functions/args.ts";
 import { OUTPUT_FLAGS } from "../../shared/output/printer.ts";
+import { installCommands } from "../install/commands.ts";
 import { optionGroups } from "../options.generated.ts";
 
 const NO_CUSTOM_CODE = "Custom modules are not loaded yet.";
@@ -67,6 +68,6 @@ const visit = defineCommand({
 export const program: Program = {
   role: "minion",
   summary: "Saltern's agent. It runs a master's jobs, or works alone.",
-  commands: [serve, call, visit],
+  commands: [serve, call, ...installCommands, visit],
   groups: optionGroups,
 };

@@ -49,17 +49,17 @@ export class Daemon {
     private readonly config: Config,
     private readonly log: Logger,
     private readonly around: Surroundings,
-    private readonly identity = loadIdentity(config),
-    grains = loadGrains(config),
+    earlierGrains?: Dict,
   ) {
     masterAddresses(config);
-    this.#grains = grains;
-    this.#link = new MasterLink(config, identity, log);
+    if (!earlierGrains) loadIdentity(config);
+    this.#grains = earlierGrains ?? loadGrains(config);
+    this.#link = new MasterLink(config, log);
   }
 
   /** A daemon like this one, which depends on nothing that may have changed on the disk. */
   again(): Daemon {
-    return new Daemon(this.config, this.log, this.around, this.identity, this.#grains);
+    return new Daemon(this.config, this.log, this.around, this.#grains);
   }
 
   /** `life` tells the master a new start from a new link. */

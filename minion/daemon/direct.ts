@@ -6,29 +6,22 @@ import { asker } from "../../shared/protocol/methods.ts";
 import type { Dict } from "../../shared/values/value.ts";
 import type { ContextParts } from "../context.ts";
 import { reloadGrains } from "../grains/load.ts";
-import { linkOptions } from "../minion.options.ts";
 import { loadIdentity } from "./identity.ts";
 import type { AskMaster } from "./link.ts";
-import { describeStatus, greetMaster } from "./masters.ts";
+import { describeStatus, greetMasterOnce } from "./masters.ts";
 import { remoteContext, type Uplink } from "./remote.ts";
 
 export async function connectDirectly(
   parts: ContextParts & { grains: Dict },
 ): Promise<[WritingContext, close: () => void]> {
   const { config, grains } = parts;
-  const identity = loadIdentity(config);
-  const seconds = linkOptions.read(config).auth_timeout;
-  const greeted = await new Promise<Awaited<ReturnType<typeof greetMaster>>>((resolve, reject) => {
-    const timer = setTimeout(() => reject(new UserError(`No master answered in ${seconds} s.`)), seconds * 1000);
-    greetMaster(config, identity)
-      .then(resolve, reject)
-      .finally(() => clearTimeout(timer));
-  }).catch((error) => {
+  loadIdentity(config);
+  const greeted = await greetMasterOnce(config).catch((error) => {
     throw error instanceof UserError ? new UserError(`${error.message} To work with no master, add --local.`) : error;
   });
   if (greeted.status !== "accepted") {
     greeted.peer.close();
-    throw new UserError(describeStatus(greeted, identity));
+    throw new UserError(describeStatus(greeted));
   }
   const ask: AskMaster = asker(greeted.peer);
   const uplink: Uplink = {

@@ -4,13 +4,14 @@ import { version } from "../../package.json";
 import type { Config } from "../../shared/config/config.ts";
 import { messageOf, UserError } from "../../shared/errors.ts";
 import type { Logger } from "../../shared/host/log.ts";
-import type { Identity } from "../../shared/protocol/dial.ts";
 import { type JobMessage, type TO_MASTER, TO_MINION } from "../../shared/protocol/messages.ts";
 import { type Ask, asker, serve } from "../../shared/protocol/methods.ts";
 import { LinkClosedError, type Peer } from "../../shared/protocol/peer.ts";
 import { linkOptions } from "../minion.options.ts";
+import { dropToken } from "./identity.ts";
 import { ONCE_ONLY, PATIENCE_MS } from "./local.ts";
 import { describeStatus, greetMaster } from "./masters.ts";
+import { trustMaster } from "./pin.ts";
 
 export type AskMaster = Ask<typeof TO_MASTER>;
 
@@ -38,7 +39,6 @@ export class MasterLink {
 
   constructor(
     private readonly config: Config,
-    private readonly identity: Identity,
     private readonly log: Logger,
   ) {}
 
@@ -107,21 +107,23 @@ export class MasterLink {
     });
     const dispatch = serve(TO_MINION, {
       accepted: () => onAccepted(),
+      rotated: ({ fingerprint, earlier }) => trustMaster(this.config, fingerprint, [earlier]),
       job: (job) => user.job(job, greeted.peer.remoteNow() > job.startBy),
       cancel: ({ jid, force }) => user.cancel(jid, force),
     });
     const onFault = (error: unknown, method: string): void => this.log.error(`${method}: ${(error as Error)?.stack}`);
-    const greeted = await greetMaster(this.config, this.identity, { dispatch, onFault });
+    const greeted = await greetMaster(this.config, { dispatch, onFault });
     const { peer, name, status } = greeted;
     const began = performance.now();
     this.#peer = peer;
     if (this.#closing.signal.aborted) return 0;
     if (status !== "accepted") {
-      this.#complain(describeStatus(greeted, this.identity));
+      this.#complain(describeStatus(greeted));
       if (status === "pending") await Promise.race([accepted, peer.closed]);
       if (status !== "pending" || !peer.isOpen) return performance.now() - began;
+      dropToken(this.config);
     }
-    const release = greeted.release();
+    const { release } = greeted;
     if (release && release.localeCompare(version, "en", { numeric: true }) < 0) {
       this.log.warning(
         `This minion (${version}) is newer than its master (${release}). Upgrade the master: it may lack what this minion asks for.`,

@@ -2,9 +2,10 @@ import fs from "node:fs";
 import { expect, test } from "vitest";
 import { ownFolder } from "../../shared/config/config.ts";
 import { testContext } from "../../test/support/context.ts";
-import { loadIdentity, trustMaster } from "./identity.ts";
+import { loadIdentity, tokenFile, tokenToOffer, writeSecret } from "./identity.ts";
 import { retryDelay } from "./link.ts";
 import { masterAddresses } from "./masters.ts";
+import { pinnedMaster, trustMaster } from "./pin.ts";
 
 const configOf = (options = {}) => testContext({ options }).config;
 
@@ -38,4 +39,23 @@ test("the first master is pinned, and master_finger overrules the pin", () => {
   const told = configOf({ root_dir: config.root, master_finger: "CC:DD" });
   expect(() => trustMaster(told, "aa:bb")).toThrow(/master_finger/);
   trustMaster(told, "cc:dd");
+});
+
+test.each([{}, { master_finger: "aa" }])("trust follows a master's rotations, and never goes back: %j", (options) => {
+  const config = configOf(options);
+  trustMaster(config, "aa");
+  trustMaster(config, "cc", ["bb", "aa"]);
+  trustMaster(config, "cc", ["bb", "aa"]);
+  for (const [shown, ...earlier] of [["aa"], ["bb", "aa"], ["ee", "bb", "aa"]])
+    expect(() => trustMaster(config, shown, earlier)).toThrow(/since replaced/);
+  trustMaster(config, "dd", ["cc"]);
+  expect(pinnedMaster(config)).toBe("dd");
+});
+
+test("a join token is offered only to a master that master_finger names", () => {
+  const config = configOf();
+  writeSecret(tokenFile(config), "a.b");
+  trustMaster(config, "aa");
+  expect(tokenToOffer(config)).toBeUndefined();
+  expect(tokenToOffer(configOf({ root_dir: config.root, master_finger: "aa" }))).toBe("a.b");
 });

@@ -3,18 +3,20 @@ import type { Config } from "../../shared/config/config.ts";
 import { codeOf, messageOf, UserError } from "../../shared/errors.ts";
 import { type Dialled, type DialOptions, dial, type Identity } from "../../shared/protocol/dial.ts";
 import { fingerprint } from "../../shared/protocol/identity.ts";
-import type { KeyStatus } from "../../shared/protocol/messages.ts";
+import type { TokenFault, Welcome } from "../../shared/protocol/messages.ts";
+import { shellQuote } from "../../shared/values/shell-words.ts";
 import { linkOptions } from "../minion.options.ts";
-import { trustMaster } from "./identity.ts";
+import { dropToken, finishRotation, loadIdentity, tokenToOffer } from "./identity.ts";
+import { trustMaster } from "./pin.ts";
 
 export interface Address {
   readonly host: string;
   readonly port: number;
 }
 
-export interface Greeted extends Dialled {
+export interface Greeted extends Dialled, Welcome {
   readonly name: string;
-  readonly status: KeyStatus;
+  readonly identity: Identity;
 }
 
 const CAUSES: Record<string, string | undefined> = {
@@ -23,6 +25,11 @@ const CAUSES: Record<string, string | undefined> = {
   EAI_AGAIN: "Its name cannot be looked up now.",
   ECONNRESET: "It hung up. If it is a master of Salt's, it speaks another protocol.",
 };
+
+export const describeFailure = (error: unknown): string => CAUSES[codeOf(error) ?? ""] ?? messageOf(error);
+
+export const nameOf = ({ host, port }: Address): string =>
+  host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`;
 
 export function masterAddresses(config: Config): Address[] {
   const { master = ["salt"], master_port } = linkOptions.read(config);
@@ -42,18 +49,30 @@ export function masterAddresses(config: Config): Address[] {
   return addresses;
 }
 
-export function describeStatus({ name, status }: Greeted, { id, publicKey }: Identity): string {
+const NEW_TOKEN = "Make another with 'master keys token', and give it to 'minion install --token'.";
+
+export const TOKEN_FAULTS: Readonly<Record<TokenFault, string>> = {
+  unknown: `The master does not know the join token: it is mistyped, revoked or long expired. ${NEW_TOKEN}`,
+  expired: `The join token has expired. ${NEW_TOKEN}`,
+  "used up": `The join token has no use left. ${NEW_TOKEN}`,
+  "other id": "The join token is for other ids. Run 'minion install' with an --id that it allows, or another token.",
+  "id taken": "The join token was not used: it never replaces an accepted key, or lifts a rejection.",
+};
+
+/** Why a key is not accepted, and what to do. */
+export function describeStatus(greeted: Pick<Greeted, "name" | "status" | "identity" | "tokenFault">): string {
+  const { name, status, identity, tokenFault } = greeted;
+  const [id, token] = [shellQuote(identity.id), tokenFault ? `${TOKEN_FAULTS[tokenFault]} ` : ""];
   if (status === "pending") {
-    return `The master ${name} has not accepted this minion's key yet. There, run 'salt-key -a ${id}'. Its fingerprint is ${fingerprint(publicKey)}.`;
+    return `${token}The master ${name} has not accepted this minion's key yet. There, run 'master keys accept ${id}'. The key's fingerprint is ${fingerprint(identity.publicKey)}.`;
   }
   const why = status === "denied" ? `knows another key by the id ${id}` : "has rejected this minion's key";
-  return `The master ${name} ${why}. If this is the right machine, run 'salt-key -d ${id}' there, and accept it anew.`;
+  return `${token}The master ${name} ${why}. If this is the right machine, run 'master keys delete ${id}' there, and accept it anew.`;
 }
 
 /** Tries each master in turn. The error says why each failed. */
 export async function greetMaster(
   config: Config,
-  identity: Identity,
   options: Pick<DialOptions, "dispatch" | "onFault"> = {},
 ): Promise<Greeted> {
   const { random_master, master_shuffle } = linkOptions.read(config);
@@ -63,15 +82,30 @@ export async function greetMaster(
     const [address] = left.splice(random_master || master_shuffle ? Math.floor(Math.random() * left.length) : 0, 1) as [
       Address,
     ];
-    const name = address.host.includes(":") ? `[${address.host}]:${address.port}` : `${address.host}:${address.port}`;
+    const name = nameOf(address);
     let dialled: Dialled | undefined;
     try {
-      dialled = await dial({ ...address, ...options, trust: (shown) => trustMaster(config, shown) });
-      return { ...dialled, name, status: await dialled.hello(identity) };
+      dialled = await dial({ ...address, ...options, trust: (shown, earlier) => trustMaster(config, shown, earlier) });
+      const identity = loadIdentity(config);
+      const welcome = await dialled.hello(identity, tokenToOffer(config));
+      if (welcome.hasRotated && identity.next) finishRotation(config, identity.next);
+      if (welcome.status === "accepted") dropToken(config);
+      return { ...dialled, ...welcome, name, identity };
     } catch (error) {
       dialled?.peer.close();
-      failures.push(`Cannot use the master ${name}: ${CAUSES[codeOf(error) ?? ""] ?? messageOf(error)}`);
+      failures.push(`Cannot use the master ${name}: ${describeFailure(error)}`);
     }
   }
   throw new UserError(failures.sort().join(" "));
+}
+
+/** `greetMaster` for a command, which waits no longer than the option `auth_timeout`. */
+export function greetMasterOnce(config: Config): Promise<Greeted> {
+  const seconds = linkOptions.read(config).auth_timeout;
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new UserError(`No master answered in ${seconds} s.`)), seconds * 1000);
+    greetMaster(config)
+      .then(resolve, reject)
+      .finally(() => clearTimeout(timer));
+  });
 }

@@ -38,6 +38,7 @@ export function remoteContext(uplink: Uplink, parts: ContextParts & { readonly g
   return createContext({
     ...parts,
     ...(linkOptions.read(config).file_client === "remote" ? served : {}),
+    labels: () => uplink.ask("labels", {}),
     upstream: {
       ask: (method, params, options) =>
         uplink.ask(options?.repeatable ? "askRepeatably" : "ask", { method, params: toValue(params) }),

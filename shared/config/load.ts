@@ -65,24 +65,44 @@ function readIncluded(patterns: Value | undefined, from: readonly string[], plac
   return all;
 }
 
+/** The folder, in the configuration folder, whose options only Saltern reads. They win over all that Salt reads too. */
+export const OWN_OPTIONS_FOLDER = "saltern.d";
+
+/** A `NAME.minion.conf` or `NAME.master.conf` there is for that program alone, as one host may run both. */
+function readOwnOptions(role: Config["role"], file: string, shared: Dict, places: Map<string, Place>): Dict {
+  const other = role === "master" ? ".minion.conf" : ".master.conf";
+  const files = expandGlob(path.join(path.dirname(file), OWN_OPTIONS_FOLDER, "*.conf"));
+  const own: Dict = new Map();
+  for (const name of files.filter((one) => !one.endsWith(other))) {
+    for (const [key, value] of readIncluded(name, [file], places)) {
+      const under = own.get(key) ?? shared.get(key);
+      own.set(key, key === "grains" && isDict(under) && isDict(value) ? new Map([...under, ...value]) : value);
+    }
+  }
+  return own;
+}
+
+export const DEFAULT_CONFIG_FOLDER = "/etc/salt";
+
+export const configFolder = (given?: string): string =>
+  path.resolve(given || process.env.SALT_CONFIG_DIR || DEFAULT_CONFIG_FOLDER);
+
 export function loadConfig(role: Config["role"], options: LoadOptions = {}): Config {
-  const named = options.directory || process.env.SALT_CONFIG_DIR;
-  const directory = path.resolve(named || "/etc/salt");
-  if (named && !fs.statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
+  const directory = configFolder(options.directory);
+  const isNamed = options.directory || process.env.SALT_CONFIG_DIR;
+  if (isNamed && !fs.statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UserError(`There is no configuration folder ${directory}. Check -c and SALT_CONFIG_DIR.`);
   }
   const file = path.join(directory, role);
   const places = new Map<string, Place>();
   const main = readMapping(file, places);
   const overrides = toDict(options.overrides);
-  const written: Dict = new Map([
+  const shared: Dict = new Map([
     ...main,
     ...readIncluded(main.get("default_include") ?? `${role}.d/*.conf`, [file], places),
     ...readIncluded(main.get("include"), [file], places),
-    // Salt does not read this folder, so the two can share the rest.
-    ...readIncluded("saltern.d/*.conf", [file], places),
-    ...overrides,
   ]);
+  const written: Dict = new Map([...shared, ...readOwnOptions(role, file, shared, places), ...overrides]);
   for (const key of overrides.keys()) places.delete(str(key));
   const draft: Config = { role, id: "", directory, root: "/", written, places, groups: options.groups };
   const rooted = { ...draft, root: path.resolve(generalOptions.read(draft).root_dir) };

@@ -26,7 +26,7 @@ const CONSEQUENTIAL: readonly [names: string, consequence: string, harmless?: re
   ["ext_pillar decrypt_pillar", "Pillar will lack this data."],
   ["gitfs_remotes hgfs_remotes svnfs_remotes", "These files are not served."],
   ["publisher_acl publisher_acl_blacklist external_auth sudo_acl", "Only the master's own user can run commands."],
-  ["autosign_file autoreject_file autosign_grains_dir auto_accept", "Keys wait for an operator."],
+  ["autosign_grains_dir", "Use a join token, from 'master keys token'."],
   ["ext_job_cache", "Nothing is sent there."],
   ["master_job_cache", "Jobs are kept in the master's own store.", ["local_cache"]],
   ["file_recv", "Minions cannot upload files."],

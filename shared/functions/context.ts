@@ -49,6 +49,8 @@ export interface Job {
 export interface Context {
   readonly config: Config;
   readonly grains: Dict;
+  /** What the master says of this minion now. Absent when masterless, and for the master itself. */
+  labels?(): Promise<ReadonlyMap<string, string>>;
   readonly pillar: PillarSource;
   readonly files: FileClient;
   /** The environment that `salt://` names are looked up in when they name none. */

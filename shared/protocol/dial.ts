@@ -4,14 +4,16 @@ import tls from "node:tls";
 import WebSocket from "ws";
 import { UserError } from "../errors.ts";
 import { webSocketChannel } from "./channel.ts";
-import { masterFingerprint, proofText } from "./identity.ts";
+import { earlierFingerprints, masterFingerprint, proofText } from "./identity.ts";
 import {
   type GREETING,
+  type Greeting,
   HEARTBEAT_MS,
-  type KeyStatus,
   MAX_FRAME_BYTES,
   MINION_PATH,
   PROTOCOL_VERSION,
+  type Standing,
+  type Welcome,
 } from "./messages.ts";
 import { asker } from "./methods.ts";
 import { Peer, type PeerOptions } from "./peer.ts";
@@ -19,22 +21,26 @@ import { Peer, type PeerOptions } from "./peer.ts";
 export interface DialOptions extends Pick<PeerOptions, "dispatch" | "onFault"> {
   readonly host: string;
   readonly port: number;
-  /** Throws unless this is the fingerprint of the master that is wanted. Nothing has been sent yet. */
-  trust(fingerprint: string): void;
+  /** Throws unless this is the master that is wanted. `earlier` keys vouch for its own. Nothing has been sent yet. */
+  trust(fingerprint: string, earlier: readonly string[]): void;
 }
 
-export interface Identity {
-  readonly id: string;
+export interface Signer {
   readonly publicKey: Uint8Array;
   sign(text: Uint8Array): Uint8Array;
+}
+
+export interface Identity extends Signer {
+  readonly id: string;
+  /** The key that is to take this one's place. */
+  readonly next?: Signer;
 }
 
 export interface Dialled {
   readonly peer: Peer;
   readonly socket: tls.TLSSocket;
-  hello(identity: Identity): Promise<KeyStatus>;
-  /** The master's version of Saltern, once `hello` has been answered with `accepted`. */
-  release(): string | undefined;
+  hello(identity: Identity, token?: string): Promise<Welcome>;
+  inquire(identity: Identity, token?: string): Promise<Standing>;
 }
 
 const CONNECT_LIMIT_MS = 20_000;
@@ -49,12 +55,19 @@ function connect({ host, port }: DialOptions): Promise<tls.TLSSocket> {
   });
 }
 
+function greeting(socket: tls.TLSSocket, identity: Identity, token: string | undefined): Greeting {
+  const { id, next } = identity;
+  const text = proofText(socket, id);
+  const proved = ({ publicKey, sign }: Signer) => ({ publicKey, proof: sign(text) });
+  return { version: PROTOCOL_VERSION, id, ...proved(identity), next: next && proved(next), token };
+}
+
 export async function dial(options: DialOptions): Promise<Dialled> {
   const socket = await connect(options);
   try {
     const certificate = socket.getPeerX509Certificate();
     if (!certificate) throw new UserError("It showed no certificate.");
-    options.trust(masterFingerprint(certificate));
+    options.trust(masterFingerprint(certificate), earlierFingerprints(certificate));
   } catch (error) {
     socket.destroy();
     throw error;
@@ -67,13 +80,15 @@ export async function dial(options: DialOptions): Promise<Dialled> {
       resolve(new Peer(webSocketChannel(ws, socket), { ...options, ...limits })),
     );
   });
-  let release: string | undefined;
-  const hello = async ({ id, publicKey, sign }: Identity): Promise<KeyStatus> => {
-    const greeting = { version: PROTOCOL_VERSION, id, publicKey, proof: sign(proofText(socket, id)) };
-    const { status, heartbeatMs, ...more } = await asker<typeof GREETING>(peer)("hello", greeting);
-    if (heartbeatMs) peer.beatEvery(heartbeatMs);
-    release = more.release;
-    return status;
+  const ask = asker<typeof GREETING>(peer);
+  return {
+    peer,
+    socket,
+    async hello(identity, token) {
+      const { heartbeatMs, ...welcome } = await ask("hello", greeting(socket, identity, token));
+      if (heartbeatMs) peer.beatEvery(heartbeatMs);
+      return welcome;
+    },
+    inquire: (identity, token) => ask("inquire", greeting(socket, identity, token)),
   };
-  return { peer, socket, hello, release: () => release };
 }

@@ -13,6 +13,13 @@ export const fingerprint = (key: Uint8Array): string =>
 export const masterFingerprint = (certificate: X509Certificate): string =>
   fingerprint(certificate.publicKey.export({ type: "spki", format: "der" }));
 
+/** The keys that a master had before this one, newest first, as far as each has signed the next. */
+export function earlierFingerprints(certificate: X509Certificate): string[] {
+  const issuer = certificate.issuerCertificate;
+  if (!issuer || !certificate.verify(issuer.publicKey)) return [];
+  return [masterFingerprint(issuer), ...earlierFingerprints(issuer)];
+}
+
 /** What a minion signs. Only the two ends of this TLS session can derive it, so a proof is good nowhere else. */
 export function proofText(socket: TLSSocket, id: string): Buffer {
   const material = socket.exportKeyingMaterial(32, "EXPORTER-saltern-minion-proof", Buffer.alloc(0));

@@ -26,6 +26,8 @@ import {
  */
 export const PROTOCOL_VERSION = 1;
 export const MINION_PATH = "/saltern/minion";
+/** Where the holder of a join token gets the minion's executable. */
+export const DOWNLOAD_PATH = "/saltern/download";
 export const HEARTBEAT_MS = 10_000;
 /** Slower, because the job runs in the process that beats. ssh's own probes notice a dead link sooner. */
 export const SSH_HEARTBEAT_MS = 60_000;
@@ -46,18 +48,54 @@ const sized = (length: number): v.GenericSchema<Uint8Array> =>
 
 export type KeyStatus = "accepted" | "pending" | "rejected" | "denied";
 
-/** What anyone may ask. */
-export const GREETING = {
-  /** Both ends beat every `heartbeatMs` from the answer on. An accepted minion is told the master's `release`. */
-  hello: method<{ status: KeyStatus; heartbeatMs?: number; release?: string }>()({
-    version: countSchema,
-    id: word,
-    /** Ed25519, raw. */
-    publicKey: sized(32),
-    /** The signature of `proofText` (identity.ts). */
-    proof: sized(64),
-  }),
+/** Why a join token accepted no key. A revoked one is unknown. */
+export type TokenFault = "unknown" | "expired" | "used up" | "other id" | "id taken";
+
+export interface Welcome {
+  readonly status: KeyStatus;
+  readonly tokenFault?: TokenFault;
+  /** The master holds the `next` key, and no longer the other. */
+  readonly hasRotated?: boolean;
+  /** The master's version of Saltern, which only an accepted minion is told. */
+  readonly release?: string;
+}
+
+export interface Standing {
+  /** Absent if the master has no key for the id. */
+  readonly status?: KeyStatus;
+  readonly tokenFault?: TokenFault;
+  /** Whether the daemon of this accepted key has a link. */
+  readonly isConnected: boolean;
+  /** The master's PROTOCOL_VERSION, and its clock in ms since the epoch. */
+  readonly version: number;
+  readonly time: number;
+}
+
+const provedKey = {
+  /** Ed25519, raw. */
+  publicKey: sized(32),
+  /** The signature of `proofText` (identity.ts). */
+  proof: sized(64),
 };
+
+const greeting = {
+  version: countSchema,
+  id: word,
+  ...provedKey,
+  /** The key that is to replace the other. It is offered until a master has said that it holds it. */
+  next: v.optional(v.object(provedKey)),
+  token: v.optional(word),
+};
+
+/** What anyone may ask, once for each link. */
+export const GREETING = {
+  /** Both ends beat every `heartbeatMs` from the answer on. */
+  hello: method<Welcome & { heartbeatMs?: number }>()(greeting),
+  /** Changes nothing, and ends the link. It is answered whatever the version. */
+  inquire: method<Standing>()(greeting),
+};
+
+export type Greeting = ParamsOf<typeof GREETING.hello>;
 
 /** What an accepted minion may ask. No method names a minion: that comes from the link. */
 export const TO_MASTER = {
@@ -84,6 +122,7 @@ export const TO_MASTER = {
     /** It was cut off where it ran, and `value` says what is known. */
     lost: v.optional(v.boolean()),
   }),
+  labels: method<ReadonlyMap<string, string>>()({}),
   /** Answered once the master's cache has them. */
   grains: method()({ grains: dictSchema }),
   pillar: method<Dict>()({
@@ -116,6 +155,8 @@ export const TO_MASTER = {
 export const TO_MINION = {
   /** A notice, on a link whose key was pending. */
   accepted: method()({}),
+  /** A notice that the master has replaced its key. A minion that misses it learns from the next certificate. */
+  rotated: method()({ fingerprint: word, earlier: word }),
   /** "started" also for a job that it has already. "expired" if `peer.remoteNow() > startBy`: it must not start. */
   job: method<"started" | "expired">()({
     jid: word,

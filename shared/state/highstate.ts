@@ -3,7 +3,7 @@ import { UserError } from "../errors.ts";
 import { parseSaltUrl } from "../files/url.ts";
 import type { Context } from "../functions/context.ts";
 import { renderSls } from "../render/pipeline.ts";
-import { compileTarget, TargetError } from "../targeting/target.ts";
+import { type Candidate, compileTarget, TargetError } from "../targeting/target.ts";
 import { targetingOptions } from "../targeting/targeting.options.ts";
 import { str } from "../values/repr.ts";
 import { asList, isDict } from "../values/value.ts";
@@ -62,11 +62,15 @@ async function mergedTop(context: Context, file: string | undefined): Promise<To
 }
 
 /** Tells whether a rule is for this minion. As in Salt, a malformed target matches nothing, and the rest go on. */
-async function ruleMatcher({ config, grains, pillar, log }: Context): Promise<(rule: TopRule) => boolean> {
+async function ruleMatcher(context: Context): Promise<(rule: TopRule) => Promise<boolean>> {
+  const { config, grains, pillar, log } = context;
   const minion = { id: config.id, grains, pillar: await pillar.current() };
-  return ({ target, type = "compound", place }) => {
+  let labels: Candidate["labels"];
+  return async ({ target, type = "compound", place }) => {
     try {
-      return compileTarget({ expression: target, type }, targetingOptions.read(config))(minion);
+      const matches = compileTarget({ expression: target, type }, targetingOptions.read(config));
+      if (matches.needsLabels) labels ??= await context.labels?.();
+      return matches({ ...minion, labels });
     } catch (error) {
       if (!(error instanceof TargetError)) throw error;
       log.error(new UserError(error.message, place).message);
@@ -83,17 +87,17 @@ export async function matchTop(context: Context, file?: string): Promise<Map<str
   const found = new Map<string, string[]>();
   const add = (saltenv: string, names: readonly string[]): unknown =>
     found.set(saltenv, [...(found.get(saltenv) ?? []), ...names]);
-  const follow = (rule: TopRule, saltenv: string): void => {
-    if (!matches(rule)) return;
+  const follow = async (rule: TopRule, saltenv: string): Promise<void> => {
+    if (!(await matches(rule))) return;
     add(saltenv, rule.names);
     for (const [key, value] of rule.settings) {
       if (key === "subfilter" && isDict(value)) {
-        for (const [target, items] of value) follow(readRule(str(target), items, rule.place), saltenv);
+        for (const [target, items] of value) await follow(readRule(str(target), items, rule.place), saltenv);
       } else if (environments.includes(key)) add(key, asList(value).map(str));
     }
   };
   for (const [saltenv, rules] of top) {
-    if (!only || saltenv === only) for (const rule of rules.values()) follow(rule, saltenv);
+    if (!only || saltenv === only) for (const rule of rules.values()) await follow(rule, saltenv);
   }
   return found;
 }

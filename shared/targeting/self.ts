@@ -15,6 +15,7 @@ export async function matchesSelf(
       id,
       grains: context.grains,
       pillar: matches.needsPillar ? await context.pillar.current() : undefined,
+      labels: matches.needsLabels ? await context.labels?.() : undefined,
     });
   } catch (error) {
     if (!(error instanceof TargetError)) throw error;

@@ -68,7 +68,18 @@ const byData =
     return matcher(({ [source]: data }) => data !== undefined && test(data), source);
   };
 
-const TERM = /^(?:([GPIJ])(.)?|([LNSER]))@(.+)$/s;
+/** `NAME:GLOB` or `NAME=GLOB`. A bare name matches any value. */
+function label(expression: Value): Matcher {
+  const written = textOf(expression);
+  const [, name, pattern = "*"] = /^([^:=*?\s]+)(?:[:=](.+))?$/s.exec(written) ?? [];
+  if (name === undefined) throw new TargetError(`The target '${written}' must have the form LABEL:VALUE.`);
+  return matcher(({ labels }) => {
+    const value = labels?.get(name);
+    return value !== undefined && fnmatch(value, pattern);
+  }, "labels");
+}
+
+const TERM = /^(?:([GPIJ])(.)?|([LNSERT]))@(.+)$/s;
 const PREFIXES: Readonly<Record<string, string>> = {
   G: "grain",
   P: "grain_pcre",
@@ -79,6 +90,7 @@ const PREFIXES: Readonly<Record<string, string>> = {
   S: "ipcidr",
   E: "pcre",
   R: "range",
+  T: "label",
 };
 
 const compound: Compiler = (expression, scope) =>
@@ -113,6 +125,7 @@ const COMPILERS = new Map<string, Compiler>([
   ["pillar", byData("pillar", "glob")],
   ["pillar_pcre", byData("pillar", "regex")],
   ["pillar_exact", byData("pillar", "exact")],
+  ["label", label],
   ["ipcidr", (expression) => compileSubnet(textOf(expression))],
   ["nodegroup", nodegroup],
   ["compound", compound],

@@ -2,7 +2,13 @@
 import { generateKeyPairSync, sign } from "node:crypto";
 import { onTestFinished } from "vitest";
 import { type Dialled, dial, type Identity } from "../../shared/protocol/dial.ts";
-import { type JobMessage, type KeyStatus, type TO_MASTER, TO_MINION } from "../../shared/protocol/messages.ts";
+import {
+  type JobMessage,
+  type KeyStatus,
+  type TO_MASTER,
+  TO_MINION,
+  type Welcome,
+} from "../../shared/protocol/messages.ts";
 import { type Ask, asker, serve } from "../../shared/protocol/methods.ts";
 import { type Dict, toDict, type Value } from "../../shared/values/value.ts";
 import { until } from "./scratch.ts";
@@ -32,6 +38,7 @@ export class ScriptedMinion {
       accepted: () => {
         this.wasAccepted = true;
       },
+      rotated() {},
       job: (job) => {
         this.jobs.push(job);
         return this.onJob(job);
@@ -46,7 +53,11 @@ export class ScriptedMinion {
   }
 
   async greet(port: number): Promise<KeyStatus> {
-    return (await this.open(port)).link.hello(this.identity);
+    return (await this.hello(port)).status;
+  }
+
+  async hello(port: number, token?: string, next?: Identity): Promise<Welcome> {
+    return (await this.open(port)).link.hello({ ...this.identity, next }, token);
   }
 
   /** Makes an accepted link the one that gets jobs, and gives the pillar that it was sent. */

@@ -27,7 +27,7 @@ function describeRule({ target, names, place }: TopRule, section: string, render
   const { file, line } = (isDict(targets) && rendered?.places.of(targets, target)) || place;
   const sentences = [
     `The target '${target}' goes by grains, which a minion sets itself: any minion can get ${names.join(", ")}.`,
-    "If that is secret, match minion ids, or a nodegroup of ids.",
+    "If that is secret, match minion ids, or labels (T@role:db), which only the master sets.",
   ];
   return `${describePlace({ file: `pillar:${file}`, line })}: ${sentences.join("\n")}`;
 }

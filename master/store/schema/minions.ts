@@ -2,8 +2,19 @@ import type { KeyStatus } from "../../../shared/protocol/messages.ts";
 import type { Change } from "../store.ts";
 
 export interface MinionTables {
-  /** An id has at most one key that is not denied. `public_key` is base64. */
-  keys: { id: string; public_key: string; status: KeyStatus; address: string; since: number };
+  /** An id has at most one key that is not denied. `public_key` is base64, and `labels` JSON pairs. */
+  keys: { id: string; public_key: string; status: KeyStatus; address: string; since: number; labels: string };
+  /** `hash` is the SHA-256 of the whole join token. */
+  tokens: {
+    name: string;
+    hash: string;
+    ids: string;
+    labels: string;
+    uses: number;
+    used: number;
+    expires: number;
+    maker: string;
+  };
   /** What is cached of accepted minions. Grains and pillar are sealed. */
   minions: {
     id: string;
@@ -25,7 +36,19 @@ export const createMinions: Change = async (db, { bytes }) => {
     .addColumn("status", "text", (column) => column.notNull())
     .addColumn("address", "text", (column) => column.notNull())
     .addColumn("since", "bigint", (column) => column.notNull())
+    .addColumn("labels", "text", (column) => column.notNull())
     .addPrimaryKeyConstraint("keys_key", ["id", "public_key"])
+    .execute();
+  await db.schema
+    .createTable("tokens")
+    .addColumn("name", "text", (column) => column.primaryKey())
+    .addColumn("hash", "text", (column) => column.notNull().unique())
+    .addColumn("ids", "text", (column) => column.notNull())
+    .addColumn("labels", "text", (column) => column.notNull())
+    .addColumn("uses", "integer", (column) => column.notNull())
+    .addColumn("used", "integer", (column) => column.notNull())
+    .addColumn("expires", "bigint", (column) => column.notNull())
+    .addColumn("maker", "text", (column) => column.notNull())
     .execute();
   await db.schema
     .createTable("minions")

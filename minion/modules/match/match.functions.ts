@@ -43,6 +43,13 @@ export const grain_pcre = byData("grain_pcre", "grains match KEY:REGEX");
 export const pillar = byData("pillar", "pillar matches KEY:GLOB");
 export const pillar_pcre = byData("pillar_pcre", "pillar matches KEY:REGEX");
 
+export const label = defineFunction({
+  summary: "Tell whether this minion's labels, which the master holds, match NAME:GLOB.",
+  effect: "reads",
+  args: { tgt },
+  run: (args, context) => matchesSelf(context, { type: "label", expression: args.tgt }),
+});
+
 export const ipcidr = defineFunction({
   summary: "Tell whether this minion has an address, or one in a network.",
   effect: "reads",
