@@ -68,12 +68,12 @@ function readIncluded(patterns: Value | undefined, from: readonly string[], plac
 /** The folder, in the configuration folder, whose options only Saltern reads. They win over all that Salt reads too. */
 export const OWN_OPTIONS_FOLDER = "saltern.d";
 
-/** A `NAME.minion.conf` or `NAME.master.conf` there is for that program alone, as one host may run both. */
+/** A name that ends in `.minion.conf` or `-minion.conf` is for the minion alone, and likewise for the master. */
 function readOwnOptions(role: Config["role"], file: string, shared: Dict, places: Map<string, Place>): Dict {
-  const other = role === "master" ? ".minion.conf" : ".master.conf";
+  const other = role === "master" ? /[-.]minion\.conf$/ : /[-.]master\.conf$/;
   const files = expandGlob(path.join(path.dirname(file), OWN_OPTIONS_FOLDER, "*.conf"));
   const own: Dict = new Map();
-  for (const name of files.filter((one) => !one.endsWith(other))) {
+  for (const name of files.filter((one) => !other.test(one))) {
     for (const [key, value] of readIncluded(name, [file], places)) {
       const under = own.get(key) ?? shared.get(key);
       own.set(key, key === "grains" && isDict(under) && isDict(value) ? new Map([...under, ...value]) : value);

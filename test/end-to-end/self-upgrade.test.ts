@@ -101,9 +101,10 @@ describe.runIf(needsExecutables() && needsProgram("systemd-notify", "perl"))("mi
     const key = "minions/a/run/etc/saltern/pki/minion/minion.key";
     const good = fleet.read(key);
     fleet.write(key, "damaged");
-    const { failed } = await upgrade("a");
+    const result = upgrade("a");
+    await until("the rollback", () => fleet.read("a.log").includes("Rolled back. The new binary ended"));
     fleet.write(key, good);
-    expect(failed.a).toMatch(/ended with status 1 before it had connected.*This key is damaged/);
+    expect((await result).failed.a).toMatch(/ended with status 1 before it had connected.*This key is damaged/);
     expect(await installed("a")).toBe(old);
   });
 
