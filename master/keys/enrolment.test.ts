@@ -121,7 +121,6 @@ test("autosign_file and autoreject_file take globs and patterns, and an edit cou
   fs.chmodSync(`${root}/sign`, 0o666);
   expect(await offer(site, late)).toBe("pending");
   fs.chmodSync(`${root}/sign`, 0o644);
-  fs.appendFileSync(`${root}/sign`, "\n");
   expect(await offer(site, late)).toBe("accepted");
 });
 

@@ -30,7 +30,7 @@ function idFile({ root }: Config, name: string | undefined, isUsable: (file: str
   return (id) => {
     const stat = fs.statSync(file, { throwIfNoEntry: false });
     if (!stat) return false;
-    const stamp = `${stat.ino} ${stat.size} ${stat.ctimeMs}`;
+    const stamp = `${stat.ino} ${stat.size} ${stat.mode} ${stat.ctimeMs}`;
     if (known.stamp !== stamp) {
       const lines = isUsable(file, stat) ? decodeText(fs.readFileSync(file), file).split("\n") : [];
       const patterns = lines.map((line) => line.trim()).filter((line) => line && !line.startsWith("#"));

@@ -4,7 +4,8 @@ import path from "node:path";
 import { readIfThere, replaceFile } from "../../shared/host/atomic.ts";
 import { isSingleFile, ownExecutable } from "../../shared/host/executable.ts";
 
-const INSTALLED = "/usr/local/lib/saltern/minion";
+/** Not in lib/saltern, where a master keeps the minion that it hands out. */
+const INSTALLED = "/usr/local/lib/saltern-minion/minion";
 const LINK = "/usr/local/bin/minion";
 const PACKAGED = "/usr/bin/minion";
 

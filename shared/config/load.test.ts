@@ -96,3 +96,13 @@ test("the log file is below root_dir, and has a level of its own", () => {
   loggerFor(config).debug("dropped");
   expect(fs.readFileSync(`${config.root}/var/log/m`, "utf8")).toMatch(/^\S+ \[INFO {4}\] kept\n$/);
 });
+
+test("saltern.d wins over Salt's files, adds to their grains, and may hold files for one program alone", () => {
+  const { written } = load({
+    minion: "master: salts\ngrains: {a: 1, b: 1}\n",
+    "saltern.d/1.conf": "master: [one]\n",
+    "saltern.d/2.minion.conf": "master: [two]\ngrains: {b: 2}\n",
+    "saltern.d/3.master.conf": "master: three\n",
+  });
+  expect(toPlain(written)).toMatchObject({ master: ["two"], grains: { a: 1, b: 2 } });
+});

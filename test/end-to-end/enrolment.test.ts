@@ -89,6 +89,8 @@ test("a key that was made and accepted beforehand joins at once", async () => {
 });
 
 test("the doctor names what is wrong, and leaves the daemon and the master as they were", async () => {
+  const losses = () => fleet.read("web1.log").match(/Lost the master/g)?.length;
+  const before = losses();
   const healthy = await fleet.ok("minion doctor -c minions/web1");
   expect(
     healthy
@@ -96,7 +98,8 @@ test("the doctor names what is wrong, and leaves the daemon and the master as th
       .join()
       .replace(/ +/g, " "),
   ).toBe("ok daemon,ok name,ok port,ok TLS,ok fingerprint,ok protocol,ok clock,ok key,ok link");
-  expect(fleet.read("web1.log")).not.toContain("connected anew");
+  await fleet.answering(["web1"]);
+  expect(losses()).toBe(before);
 
   const other = net
     .createServer((socket) => socket.on("error", () => {}).end("This is not TLS.\n"))

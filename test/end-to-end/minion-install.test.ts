@@ -8,7 +8,7 @@ const MINION = `${PACKAGE_FOLDER_INSIDE}/minion`;
 const SALTS_OWN =
   "id: old\nmaster: 127.0.0.9\nmaster_port: 1\nmaster_finger: 'aa:bb'\nenable_fqdns_grains: false\ngrains: {site: a}\n";
 const LEFT =
-  "ls -d /usr/local/saltern.* /usr/local/{bin/minion,lib/saltern} /etc/init.d/saltern* /etc/rc?.d/*saltern* /etc/systemd/system/saltern* /etc/salt/saltern.d /etc/saltern/pki/minion/* 2>/dev/null || true";
+  "ls -d /usr/local/saltern.* /usr/local/{bin/minion,lib/saltern-minion} /etc/init.d/saltern* /etc/rc?.d/*saltern* /etc/systemd/system/saltern* /etc/salt/saltern.d /etc/saltern/pki/minion/* 2>/dev/null || true";
 
 // The tests share one machine, which is also the master's, and each goes on from the one before.
 describe.runIf(needsNamespaces() && needsProgram("curl", "update-rc.d") && needsExecutables())("minion install", () => {
@@ -87,7 +87,7 @@ describe.runIf(needsNamespaces() && needsProgram("curl", "update-rc.d") && needs
     const flags = `-c '/etc/my 100%' --master 127.0.0.1 --fingerprint ${fingerprint} --id db1 --key /tmp/db1.pem`;
     expect(await machine.sh(`${MINION} install ${flags}`)).toContain("db1 has joined");
     expect(await machine.sh("grep ExecStart /etc/systemd/system/saltern-minion.service")).toBe(
-      'ExecStart=/usr/local/lib/saltern/minion serve -c "/etc/my 100%%"',
+      'ExecStart=/usr/local/lib/saltern-minion/minion serve -c "/etc/my 100%%"',
     );
     await machine.sh(`${MINION} uninstall --purge -c '/etc/my 100%'; rm -r /run/systemd`);
     const actions = ["daemon-reload", "enable", "is-active --quiet", "start", "stop", "disable", "daemon-reload"];
@@ -101,9 +101,11 @@ describe.runIf(needsNamespaces() && needsProgram("curl", "update-rc.d") && needs
     expect(await asked()).toEqual(["rc-update add default"]);
     expect(await machine.sh(LEFT)).not.toContain("minion.key");
     expect(await machine.sh(". /etc/init.d/saltern-minion; echo $command $command_args")).toBe(
-      "/usr/local/lib/saltern/minion serve",
+      "/usr/local/lib/saltern-minion/minion serve",
     );
     expect(await machine.sh(`${MINION} install --id app1`)).toContain("master keys accept app1");
     expect((await asked()).at(-1)).toBe("rc-service start");
+    expect((await machine.run(`${MINION} install --master nowhere.invalid`)).status).toBe(3);
+    expect((await machine.run(`${MINION} doctor`)).stdout).toMatch(/FAIL +daemon.*rc-service.*FAIL +name/s);
   });
 });
