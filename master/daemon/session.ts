@@ -6,8 +6,8 @@ import { Catalogue } from "../../shared/functions/registry.ts";
 import { type StartWishes, TO_MASTER } from "../../shared/protocol/messages.ts";
 import { type ParamsOf, serve } from "../../shared/protocol/methods.ts";
 import type { Dispatch } from "../../shared/protocol/peer.ts";
-import { asList, type Data, type Dict, isDict, type Value } from "../../shared/values/value.ts";
-import { mayFire } from "../bus/minion-tags.ts";
+import { asList, type Dict, isDict, type Value } from "../../shared/values/value.ts";
+import { checkTag, wrapped } from "../bus/minion-tags.ts";
 import type { Link } from "../gateway/links.ts";
 import { asks } from "../modules.generated.ts";
 import type { AskDefinition } from "../services.ts";
@@ -16,15 +16,6 @@ import { readChunk } from "./files.ts";
 import { masterOptions } from "./master.options.ts";
 
 const askable = new Catalogue<AskDefinition>("request", asks);
-
-/** Salt's shape for an event from a minion. */
-const wrapped = (id: string, tag: string, data: Value): Record<string, Data> => ({
-  id,
-  cmd: "_minion_event",
-  pretag: null,
-  tag,
-  data,
-});
 
 class Session {
   #life?: { process: string; boot?: string; start?: StartWishes };
@@ -95,9 +86,8 @@ class Session {
 
   fire(tag: string, data: Value, user: string | undefined): Promise<void> {
     const { id } = this.link;
-    if (mayFire(id, tag)) return this.daemon.bus.fire(tag, wrapped(id, tag, data), id, user);
-    this.daemon.log.warning(`${id} tried to fire ${JSON.stringify(tag)}, a tag that is not its own.`);
-    throw new UserError(`The tag '${tag}' belongs to the master or to another minion. Choose one of your own.`);
+    checkTag(id, tag, this.daemon.log);
+    return this.daemon.bus.fire(tag, wrapped(id, tag, data), id, user);
   }
 
   async ask(name: string, params: Value): Promise<Value> {
@@ -108,18 +98,19 @@ class Session {
 }
 
 export function minionMethods(daemon: Daemon, link: Link): Dispatch {
-  const { files, jobs, minions } = daemon;
+  const { jobs, keys, minions } = daemon;
   const session = new Session(daemon, link);
   return serve(TO_MASTER, {
     introduce: (params) => session.introduce(params),
     reconcile: ({ ledger, jobs: jids }) => session.reconcile(ledger, jids),
     result: (result) => jobs.receive(link.id, result),
+    labels: () => keys.labelsOf(link.id),
     grains: ({ grains }) => minions.cache(link.id, "grains", grains),
     pillar: ({ grains, inForce, ...request }) => session.pillar(request, grains, inForce),
-    "file.environments": () => files.environments(),
-    "file.list": ({ saltenv, folder }) => files.list(saltenv, folder),
-    "file.stat": ({ path, saltenv }) => files.stat(path, saltenv),
-    "file.read": (params) => readChunk(files, params),
+    "file.environments": () => daemon.files.environments(),
+    "file.list": ({ saltenv, folder }) => daemon.files.list(saltenv, folder),
+    "file.stat": ({ path, saltenv }) => daemon.files.stat(path, saltenv),
+    "file.read": (params) => readChunk(daemon.files, params),
     event: ({ tag, data, user }) => session.fire(tag, data, user),
     ask: ({ method, params }) => session.ask(method, params),
     askRepeatably: ({ method, params }) => session.ask(method, params),

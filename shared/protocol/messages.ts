@@ -20,10 +20,17 @@ import {
   valueSchema,
 } from "./methods.ts";
 
-/** Raised when a master must treat newer minions differently. A master serves every version up to its own. */
+/**
+ * Raised when a master must treat newer minions differently. A master serves every version up to its own:
+ * test/compatibility/ holds it to a recording of each.
+ */
 export const PROTOCOL_VERSION = 1;
 export const MINION_PATH = "/saltern/minion";
+/** Where the holder of a join token gets the minion's executable. */
+export const DOWNLOAD_PATH = "/saltern/download";
 export const HEARTBEAT_MS = 10_000;
+/** Slower, because the job runs in the process that beats. ssh's own probes notice a dead link sooner. */
+export const SSH_HEARTBEAT_MS = 60_000;
 /** The most that `file.read` gives at once. */
 export const CHUNK_BYTES = 512 * 1024;
 export const MAX_FRAME_BYTES = 64 * 1024 * 1024;
@@ -41,18 +48,54 @@ const sized = (length: number): v.GenericSchema<Uint8Array> =>
 
 export type KeyStatus = "accepted" | "pending" | "rejected" | "denied";
 
-/** What anyone may ask. */
+/** Why a join token accepted no key. A revoked one is unknown. */
+export type TokenFault = "unknown" | "expired" | "used up" | "other id" | "id taken";
+
+export interface Welcome {
+  readonly status: KeyStatus;
+  readonly tokenFault?: TokenFault;
+  /** The master holds the `next` key, and no longer the other. */
+  readonly hasRotated?: boolean;
+  /** The master's version of Saltern, which only an accepted minion is told. */
+  readonly release?: string;
+}
+
+export interface Standing {
+  /** Absent if the master has no key for the id. */
+  readonly status?: KeyStatus;
+  readonly tokenFault?: TokenFault;
+  /** Whether the daemon of this accepted key has a link. */
+  readonly isConnected: boolean;
+  /** The master's PROTOCOL_VERSION, and its clock in ms since the epoch. */
+  readonly version: number;
+  readonly time: number;
+}
+
+const provedKey = {
+  /** Ed25519, raw. */
+  publicKey: sized(32),
+  /** The signature of `proofText` (identity.ts). */
+  proof: sized(64),
+};
+
+const greeting = {
+  version: countSchema,
+  id: word,
+  ...provedKey,
+  /** The key that is to replace the other. It is offered until a master has said that it holds it. */
+  next: v.optional(v.object(provedKey)),
+  token: v.optional(word),
+};
+
+/** What anyone may ask, once for each link. */
 export const GREETING = {
   /** Both ends beat every `heartbeatMs` from the answer on. */
-  hello: method<{ status: KeyStatus; heartbeatMs?: number }>()({
-    version: countSchema,
-    id: word,
-    /** Ed25519, raw. */
-    publicKey: sized(32),
-    /** The signature of `proofText` (identity.ts). */
-    proof: sized(64),
-  }),
+  hello: method<Welcome & { heartbeatMs?: number }>()(greeting),
+  /** Changes nothing, and ends the link. It is answered whatever the version. */
+  inquire: method<Standing>()(greeting),
 };
+
+export type Greeting = ParamsOf<typeof GREETING.hello>;
 
 /** What the master does once for each start of a minion's daemon, beside firing `salt/minion/ID/start`. */
 const startSchema = v.object({
@@ -91,6 +134,7 @@ export const TO_MASTER = {
     /** It was cut off where it ran, and `value` says what is known. */
     lost: v.optional(v.boolean()),
   }),
+  labels: method<ReadonlyMap<string, string>>()({}),
   /** Answered once the master's cache has them. */
   grains: method()({ grains: dictSchema }),
   pillar: method<Dict>()({
@@ -128,6 +172,8 @@ export const TO_MASTER = {
 export const TO_MINION = {
   /** A notice, on a link whose key was pending. */
   accepted: method()({}),
+  /** A notice that the master has replaced its key. A minion that misses it learns from the next certificate. */
+  rotated: method()({ fingerprint: word, earlier: word }),
   /** "started" also for a job that it has already. "expired" if `peer.remoteNow() > startBy`: it must not start. */
   job: method<"started" | "expired">()({
     jid: word,
@@ -140,6 +186,16 @@ export const TO_MINION = {
   }),
   /** Start nothing new; with `force`, end what is running too. The job still gives a result. False if none runs. */
   cancel: method<boolean>()({ jid: word, force: v.boolean() }),
+};
+
+/**
+ * What a master may ask of a host that it has logged in to over SSH. There is no greeting, for the roster says who the
+ * host is. It is configured, takes one job, asks what that needs of TO_MASTER, gives its `result` and hangs up.
+ */
+export const TO_HOST = {
+  configure: method()({ id: word, options: dictSchema }),
+  job: TO_MINION.job,
+  cancel: TO_MINION.cancel,
 };
 
 export type JobMessage = ParamsOf<typeof TO_MINION.job>;
