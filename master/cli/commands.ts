@@ -3,6 +3,7 @@ import { optionGroups } from "../groups.ts";
 import { checkCommands } from "./check.command.ts";
 import { cpCommand } from "./cp.command.ts";
 import { demoCommand } from "./demo.command.ts";
+import { eventCommands } from "./events.command.ts";
 import { execCommand } from "./exec.command.ts";
 import { keyCommands } from "./keys.command.ts";
 import { runCommand } from "./run.command.ts";
@@ -19,6 +20,7 @@ export const program: Program = {
     execCommand,
     runCommand,
     ...runsCommands,
+    ...eventCommands,
     ...checkCommands,
     cpCommand,
     demoCommand,
@@ -26,6 +28,7 @@ export const program: Program = {
   families: {
     keys: "List, accept, reject and delete minions' keys",
     runs: "List, show, watch, cancel and resume runs",
+    reactions: "List, show and replay what the reactor has done",
   },
   groups: optionGroups,
 };

@@ -30,6 +30,9 @@ export function clock(time: number, withDate = false): string {
   return local.slice(withDate ? 0 : 11, 19).replace("T", " ");
 }
 
+export const stamp = (time: number | undefined): string | null =>
+  time === undefined ? null : new Date(time).toISOString();
+
 export function describeCounts({ total, running, succeeded, failed }: Counts): string {
   const more = [failed ? `${failed} failed` : [], running ? `${running} pending` : []].flat();
   return [`${succeeded}/${total} ok`, ...more].join(", ");
@@ -123,7 +126,10 @@ export function runTable(runs: readonly RunState[], now: number): string {
     oneLine(run.title),
     describeLocks(run),
   ]);
-  const all = [["ID", "STATUS", "STARTED", "TOOK", "USER", "RUN", "LOCKS"], ...rows];
+  return table([["ID", "STATUS", "STARTED", "TOOK", "USER", "RUN", "LOCKS"], ...rows]);
+}
+
+export function table(all: readonly (readonly string[])[]): string {
   const widths = all[0]?.map((_, column) => Math.max(...all.map((row) => row[column]?.length ?? 0))) ?? [];
   return all
     .map((row) =>

@@ -15,7 +15,7 @@ import { operator, withDaemon } from "./daemon.ts";
 import type { CANCEL_FLAGS, LIST_FLAGS, ORCH_FLAGS, RESUME_FLAGS } from "./runs.command.ts";
 import { attach, howToGoOn } from "./runs-attach.ts";
 import { stepList } from "./runs-display.ts";
-import { condition, describeLocks, heading, runTable, verdict } from "./runs-format.ts";
+import { condition, describeLocks, heading, runTable, stamp, verdict } from "./runs-format.ts";
 
 const DEFAULT_LIMIT = 20;
 
@@ -102,8 +102,6 @@ export async function cancel({ words: [id = ""], flags, load }: Invocation<typeo
   const rest = flags.force ? "What is running is being ended." : "Its current states finish first; --force ends them.";
   process.stdout.write(`Run ${id} will start nothing new. ${rest}\n`);
 }
-
-const stamp = (time: number | undefined): string | null => (time === undefined ? null : new Date(time).toISOString());
 
 const runData = (run: RunState): { [key: string]: Data } => ({
   id: run.id,

@@ -6,6 +6,7 @@ import { codeOf, messageOf, UserError } from "../../shared/errors.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { openControlSocket } from "../control/server.ts";
 import { openGateway } from "../gateway/gateway.ts";
+import { reactorOf } from "../reactor/reactor.ts";
 import { runsOf } from "../runs/runs.ts";
 import { admission } from "./admission.ts";
 import { assemble, type Daemon } from "./assemble.ts";
@@ -24,11 +25,14 @@ export interface RunningMaster {
   stop(): Promise<void>;
 }
 
-function expireOldWork({ config, log, bus, records }: Daemon): NodeJS.Timeout {
+function expireOldWork(master: Daemon): NodeJS.Timeout {
+  const { config, log, bus, records } = master;
   const { keep_jobs, keep_jobs_seconds = keep_jobs * 3600 } = masterOptions.read(config);
   const sweep = async (): Promise<void> => {
     const before = Date.now() - keep_jobs_seconds * 1000;
-    for (let more = keep_jobs_seconds > 0; more; ) more = (await records.expire(before)) || (await bus.expire(before));
+    for (const kept of [reactorOf(master).records, records, bus]) {
+      for (let more = keep_jobs_seconds > 0; more; ) more = await kept.expire(before);
+    }
   };
   return setInterval(
     () => sweep().catch((error) => log.error(`Old jobs were not deleted: ${messageOf(error)}`)),
@@ -69,6 +73,7 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
       () => clearInterval(sweeper),
     );
     startEventReturn(master);
+    await reactorOf(master).open();
     const methods = minionMethods.bind(undefined, master);
     const gateway = await openGateway({
       host,
@@ -82,6 +87,7 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
     });
     undo.push(gateway.close);
     await runsOf(master).ready;
+    reactorOf(master).begin();
     undo.push(await openControlSocket(config, { dispatch: control, onFault }));
     return { master, port: gateway.port, stop };
   } catch (error) {

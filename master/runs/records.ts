@@ -55,6 +55,12 @@ export class RunRecords {
     await this.store.write((db) => db.insertInto("runs").values(row).execute());
   }
 
+  async has(id: string): Promise<boolean> {
+    return Boolean(
+      await this.store.read((db) => db.selectFrom("runs").select("id").where("id", "=", id).executeTakeFirst()),
+    );
+  }
+
   async get(id: string): Promise<RunRecord> {
     const row = await this.store.read((db) =>
       db.selectFrom("runs").selectAll().where("id", "=", id).executeTakeFirst(),

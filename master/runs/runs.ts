@@ -119,6 +119,20 @@ export class Runs {
     return this.#end(run, await run.carry());
   }
 
+  has(id: string): Promise<boolean> {
+    return this.#records.has(id);
+  }
+
+  /** Waits for a run to end. */
+  async outcome(id: string): Promise<Outcome> {
+    const { stopping } = this.master;
+    await this.ready;
+    for (let run = this.#live.get(id); run && !stopping.aborted; run = this.#live.get(id)) await run.nextNews(stopping);
+    const { outcome } = await this.#records.get(id);
+    if (!outcome) throw new UserError(`The end of run ${id} is not stored.`);
+    return outcome;
+  }
+
   #stateOf({ id, title, user, status, cancel, started, ended }: RunSummary): RunState {
     return { id, title, user, status, cancel, started, ended, ...this.#locks.stateOf(id) };
   }

@@ -28,6 +28,7 @@ import { cacheResult } from "./job-cache.ts";
 import { Ledger, loadResult, saveResult } from "./ledger.ts";
 import { remoteContext, type Uplink } from "./remote.ts";
 import { blackoutRefusal, lostResult, notStarted, runJob } from "./run-job.ts";
+import { StateLine } from "./state-line.ts";
 
 export interface JobHost {
   readonly config: Config;
@@ -63,6 +64,7 @@ const REMEMBERED_JOBS = 1000;
 export class Jobs {
   readonly #ledger: Ledger;
   readonly #pool: WorkerPool;
+  readonly #line = new StateLine();
   readonly #entries = new Map<string, Entry>();
   /** The latest jobs that are over, against a duplicate that was still on its way. */
   readonly #over = new Set<string>();
@@ -99,6 +101,7 @@ export class Jobs {
     const entry = this.#entries.get(jid);
     if (!entry || entry.delivered) return false;
     entry.isCancelled = true;
+    this.#line.leave(jid);
     const pid = (): number | undefined => findRunning(this.host.config, jid)?.pid;
     const orphan = entry.isAdopted && pid();
     if (orphan) sendSignal(orphan, force ? "SIGTERM" : STOP_SIGNAL);
@@ -167,6 +170,7 @@ export class Jobs {
     let lease: Lease | undefined;
     let result: ResultMessage;
     try {
+      await this.#line.enter(message);
       lease = await this.#pool.lease(dispatch);
       if (entry.isCancelled) throw new UserError("It was cancelled.");
       const fields = {
@@ -186,6 +190,7 @@ export class Jobs {
       result = entry.lease ? (loadResult(config, jid) ?? lostResult(jid, messageOf(error))) : notStarted(jid, error);
     } finally {
       lease?.release();
+      this.#line.leave(jid);
     }
     await this.#deliver(entry, result);
   }

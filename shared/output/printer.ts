@@ -64,6 +64,15 @@ export function stdoutWriter(): (text: string) => void {
   return (text) => void process.stdout.write(text);
 }
 
+export function wantsColour(
+  flags: { noColour: boolean; forceColour: boolean },
+  config: Config,
+  terminal: boolean,
+): boolean {
+  const isAllowed = !flags.noColour && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  return flags.forceColour || (terminal && isAllowed && outputOptions.read(config).color);
+}
+
 export function createPrinter(flags: Flags<typeof OUTPUT_FLAGS>, config: Config): Printer {
   const options = outputOptions.read(config);
   const named = flags.out ?? options.output;
@@ -72,8 +81,7 @@ export function createPrinter(flags: Flags<typeof OUTPUT_FLAGS>, config: Config)
     throw new ExitError(`There is no outputter '${chosen}'. Choose from ${OUTPUTTER_NAMES.join(", ")}.`, USAGE);
   }
   const terminal = flags.outFile === undefined && process.stdout.isTTY === true;
-  const wanted = options.color && !flags.noColour && !process.env.NO_COLOR && process.env.TERM !== "dumb";
-  const colour = flags.forceColour || (terminal && wanted);
+  const colour = wantsColour(flags, config, terminal);
   const send = flags.outFile === undefined ? stdoutWriter() : fileWriter(flags.outFile, flags.outFileAppend);
   const write = (text: string): void => send(`${text}\n`);
   const settings: OutputOptions = {

@@ -1,0 +1,4 @@
+mine_functions:
+  address:
+    - mine_function: grains.get
+    - address

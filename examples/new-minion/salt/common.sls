@@ -1,0 +1,5 @@
+greeting:
+  file.managed:
+    - name: {{ grains.home }}/motd
+    - contents: This is {{ grains.id }}.
+    - makedirs: True

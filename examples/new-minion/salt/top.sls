@@ -1,0 +1,7 @@
+base:
+  '*':
+    - common
+  '*-*':
+    - hosts
+  monitor:
+    - monitor
