@@ -12,6 +12,7 @@ import { binaryOptions } from "../binary.options.ts";
 import { openControlSocket } from "../control/server.ts";
 import { openGateway } from "../gateway/gateway.ts";
 import { keyOptions } from "../keys/keys.options.ts";
+import { reactorOf } from "../reactor/reactor.ts";
 import { runsOf } from "../runs/runs.ts";
 import { admission } from "./admission.ts";
 import { assemble, type Daemon } from "./assemble.ts";
@@ -36,7 +37,9 @@ function expireOldWork(master: Daemon): NodeJS.Timeout {
   const sweep = async (): Promise<void> => {
     const { keep_jobs, keep_jobs_seconds = keep_jobs * 3600 } = masterOptions.read(master.config);
     const before = Date.now() - keep_jobs_seconds * 1000;
-    for (let more = keep_jobs_seconds > 0; more; ) more = (await records.expire(before)) || (await bus.expire(before));
+    for (const kept of [reactorOf(master).records, records, bus]) {
+      for (let more = keep_jobs_seconds > 0; more; ) more = await kept.expire(before);
+    }
   };
   return setInterval(
     () => sweep().catch((error) => log.error(`Old jobs were not deleted: ${messageOf(error)}`)),
@@ -77,6 +80,7 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
       () => clearInterval(sweeper),
     );
     startEventReturn(master);
+    await reactorOf(master).open();
     const methods = minionMethods.bind(undefined, master);
     const gateway = await openGateway({
       host,
@@ -94,6 +98,7 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
     });
     undo.push(gateway.close);
     await runsOf(master).ready;
+    reactorOf(master).begin();
     undo.push(await openControlSocket(config, { dispatch: control, onFault }));
     return { master, port: gateway.port, stop };
   } catch (error) {
