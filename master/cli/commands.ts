@@ -8,7 +8,7 @@ import { keyCommands } from "./keys.command.ts";
 import { runCommand } from "./run.command.ts";
 import { runsCommands } from "./runs.command.ts";
 import { apiCommand, serveCommand } from "./serve.command.ts";
-import { sshCommand } from "./ssh.command.ts";
+import { bootstrapCommand, sshCommand } from "./ssh.command.ts";
 
 export const program: Program = {
   role: "master",
@@ -23,6 +23,7 @@ export const program: Program = {
     ...checkCommands,
     cpCommand,
     sshCommand,
+    bootstrapCommand,
     demoCommand,
   ],
   families: {

@@ -63,3 +63,20 @@ export const sshCommand = defineCommand({
   examples: ["'*' test.ping --accept-new", "'web*' state.apply nginx test=True", "-L web1,db1 -r 'uptime'"],
   run: async (invocation) => (await import("./ssh.ts")).ssh(invocation),
 });
+
+export const BOOTSTRAP_FLAGS = {
+  master: valued("--master <host>", "How the hosts reach this master, as HOST or HOST:PORT (default: its name)"),
+  label: repeated("--label <name=value>", "A label for each minion; may be repeated"),
+  grain: repeated("--grain <name=value>", "A static grain for each minion; a name that is repeated makes a list"),
+  ...HOST_FLAGS,
+  ...OUTPUT_FLAGS,
+};
+
+export const bootstrapCommand = defineCommand({
+  name: "bootstrap",
+  summary: "Install the minion on hosts of the roster over SSH, and enrol them",
+  words: "<target>",
+  flags: BOOTSTRAP_FLAGS,
+  examples: ["'web*' --master 10.0.0.1 --label role=web", "-L db1,db2 --user admin --sudo --accept-new"],
+  run: async (invocation) => (await import("./bootstrap.ts")).bootstrap(invocation),
+});

@@ -59,7 +59,7 @@ const KEYS = {
   winrm: unsupported("hosts must run Linux."),
 };
 
-const FIXED_OPTIONS = ["id", "root_dir", "file_client"];
+const FIXED_OPTIONS = ["id", "root_dir", "file_client", "master_type"];
 
 /** Its `minion_opts` hold `ssh_minion_opts` and its grains too. */
 export type Host = arg.Bound<typeof KEYS> & { readonly id: string };

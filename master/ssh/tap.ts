@@ -52,7 +52,7 @@ export class Tap {
 
   readonly #take = (bytes: Buffer): void => {
     this.#size += bytes.length;
-    if (this.#size > MAX_FRAME_BYTES) return this.onOverflow();
+    if (this.#size > MAX_FRAME_BYTES) this.onOverflow();
     const chunk = bytes.toString("latin1");
     this.#chunks.push(chunk);
     if (this.#mark.test(this.#tail + chunk)) this.#wake?.();

@@ -84,7 +84,8 @@ export async function visit(): Promise<never> {
   let working: Promise<void> | undefined;
   const dispatch = serve(TO_HOST, {
     configure({ id, options }) {
-      const overrides = new Map([...options, ...toDict({ id, root_dir: directory })]);
+      // It has no key, and dials no master.
+      const overrides = new Map([...options, ...toDict({ id, root_dir: directory, master_type: "disable" })]);
       const config = loadConfig("minion", { directory, overrides, groups: optionGroups });
       loaded = { config, log: loggerFor(config) };
     },

@@ -25,7 +25,9 @@ export const rotate = defineFunction({
   summary: "Replace this minion's key, and give the old and the new fingerprint. It stays accepted, with its labels.",
   args: {},
   async run(_, { config, upstream }) {
-    if (!upstream) throw new UserError("A key is rotated together with the master, and this call has none.");
+    if (!upstream || config.written.get("master_type") === "disable") {
+      throw new UserError("A key is rotated on the link that it opens to a master, and this call has none.");
+    }
     const { describeStatus, greetMasterOnce } = await import("../../daemon/masters.ts");
     const old = fingerprint(loadIdentity(config).publicKey);
     beginRotation(config);
