@@ -3,11 +3,13 @@ import { optionGroups } from "../groups.ts";
 import { checkCommands } from "./check.command.ts";
 import { cpCommand } from "./cp.command.ts";
 import { demoCommand } from "./demo.command.ts";
+import { eventCommands } from "./events.command.ts";
 import { execCommand } from "./exec.command.ts";
 import { keyCommands } from "./keys.command.ts";
 import { runCommand } from "./run.command.ts";
 import { runsCommands } from "./runs.command.ts";
 import { apiCommand, serveCommand } from "./serve.command.ts";
+import { bootstrapCommand, sshCommand } from "./ssh.command.ts";
 
 export const program: Program = {
   role: "master",
@@ -19,13 +21,17 @@ export const program: Program = {
     execCommand,
     runCommand,
     ...runsCommands,
+    ...eventCommands,
     ...checkCommands,
     cpCommand,
+    sshCommand,
+    bootstrapCommand,
     demoCommand,
   ],
   families: {
-    keys: "List, accept, reject and delete minions' keys",
+    keys: "Enrol minions: their keys, labels and join tokens",
     runs: "List, show, watch, cancel and resume runs",
+    reactions: "List, show and replay what the reactor has done",
   },
   groups: optionGroups,
 };

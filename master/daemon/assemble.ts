@@ -11,12 +11,16 @@ import { targetingOptions } from "../../shared/targeting/targeting.options.ts";
 import { type Dict, toDict } from "../../shared/values/value.ts";
 import { StoredBus } from "../bus/stored-bus.ts";
 import { controlMethods } from "../control/server.ts";
-import { loadIdentity } from "../gateway/certificate.ts";
+import { loadIdentity, type MasterIdentity } from "../gateway/certificate.ts";
 import { Links } from "../gateway/links.ts";
+import type { Timing } from "../jobs/dispatch.ts";
 import { Dispatcher } from "../jobs/dispatcher.ts";
 import { JobRecords } from "../jobs/records.ts";
 import { Directory } from "../keys/directory.ts";
 import { Keyring } from "../keys/keyring.ts";
+import { keyOptions } from "../keys/keys.options.ts";
+import { keyPolicy } from "../keys/policy.ts";
+import { Tokens } from "../keys/tokens.ts";
 import * as modules from "../modules.generated.ts";
 import type { Master, RunnerDefinition } from "../services.ts";
 import type { Store } from "../store/store.ts";
@@ -36,8 +40,10 @@ export interface Daemon extends Master {
   readonly links: Links;
   readonly presence: { changed(): void };
   readonly control: Dispatch;
-  readonly pem: string;
+  readonly identity: MasterIdentity;
   onFault(error: unknown, method: string): void;
+  /** Replaces `config` and `files`, so what lives long reads them from here each time. If it throws, nothing has changed. */
+  reconfigure(config: Config): void;
 }
 
 const runners = new Catalogue<RunnerDefinition>("runner", modules.runners);
@@ -65,21 +71,31 @@ function asRenderError(error: unknown, id: string, { log, stopping }: Master): D
   return toDict({ _errors: [message] });
 }
 
+function timingOf(config: Config): Timing {
+  const { timeout, gather_job_timeout: gather, reconnect_grace: grace } = masterOptions.read(config);
+  return { timeout, gather, grace };
+}
+
 export async function assemble(config: Config, log: Logger, store: Store, stopping: AbortSignal): Promise<Daemon> {
-  const options = masterOptions.read(config);
+  const timing = timingOf(config);
   const onFault = (error: unknown, method: string): void =>
     log.error(`'${method}' failed: ${error instanceof Error ? error.stack : error}`);
   const links = new Links();
   const bus = await StoredBus.open(store, log);
-  const minions = new Directory(store, links, targetingOptions.read(config).nodegroups);
+  const minions = new Directory(store, links, targetingOptions.read(config).nodegroups, (id) => keys.labelsOf(id));
   const records = new JobRecords(store);
   const jobs = new Dispatcher({
     ...{ id: config.id, records, bus, links, minions, log },
-    timing: { timeout: options.timeout, gather: options.gather_job_timeout, grace: options.reconnect_grace },
+    timing,
     describe: (kind, name) => CATALOGUES[kind].find(name),
   });
-  const keys = new Keyring({
-    ...{ store, bus, links, autoAccept: options.auto_accept, maxPending: options.max_pending_keys },
+  let policy = keyPolicy(config, log);
+  const keys: Keyring = new Keyring({
+    ...{ store, bus, links },
+    policy: (id) => policy(id),
+    get maxPending() {
+      return keyOptions.read(daemon.config).max_pending_keys;
+    },
     onAccept(id) {
       minions.enter(id);
       links.expect(id);
@@ -88,6 +104,12 @@ export async function assemble(config: Config, log: Logger, store: Store, stoppi
       minions.forget(id);
       jobs.revoked(id);
     },
+  });
+  const identity = await loadIdentity(ownFolder(config, "keys"));
+  identity.onRotate((earlier) => {
+    const { fingerprint } = identity;
+    log.warning(`The master's key was rotated. Its fingerprint is ${fingerprint}`);
+    for (const id of links.connected) links.serving(id)?.peer.notify("rotated", { fingerprint, earlier });
   });
   const control = controlMethods(() => daemon);
   const workers = createWorkers(config, control, onFault);
@@ -109,16 +131,24 @@ export async function assemble(config: Config, log: Logger, store: Store, stoppi
       control,
       onFault,
     },
-    ...(await loadIdentity(ownFolder(config, "keys"))),
+    identity,
+    tokens: new Tokens(store),
     files: rootsClient(config, log),
     presence: presenceEvents(config, links, bus, stopping),
+    reconfigure(next) {
+      Object.assign(daemon, { config: next, files: rootsClient(next, log) });
+      Object.assign(timing, timingOf(next));
+      policy = keyPolicy(next, log);
+      minions.nodegroups = targetingOptions.read(next).nodegroups;
+      workers.reconfigure(next);
+    },
     runner: recorded("runner", () => daemon),
     wheel: recorded("wheel", () => daemon),
     execute: (call, { jid, user, signal }) =>
       workers.run<typeof execute>("master.execute", call, { jid, user, signal }),
     compilePillar: ({ id, grains }, request) =>
       workers
-        .run<typeof pillar>("master.pillar", { id, grains, request })
+        .run<typeof pillar>("master.pillar", { id, grains, labels: keys.labelsOf(id), request })
         .catch((error) => asRenderError(error, id, daemon)),
   };
   await Promise.all([keys.load(), minions.load(), jobs.load()]);

@@ -4,7 +4,7 @@ import { messageOf, UserError } from "../../shared/errors.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import type { Reply } from "../../shared/functions/fleet.ts";
 import type { FunctionDefinition } from "../../shared/functions/function.ts";
-import { maskCall } from "../../shared/functions/secrets.ts";
+import { argumentList, maskCall } from "../../shared/functions/secrets.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
 import { checkReturners, returnersIn } from "../../shared/returners/request.ts";
@@ -15,7 +15,7 @@ import { Dispatch, type Surroundings, type Timing } from "./dispatch.ts";
 import { announceJob, announceReply, announceWork } from "./events.ts";
 import { Flight } from "./flight.ts";
 import { isJid, Jids } from "./jid.ts";
-import type { ActiveJob, JobRecord, JobRequest, JobSummary, Jobs, PublishedJob } from "./jobs.ts";
+import type { ActiveJob, JobRecord, JobRequest, JobSummary, Jobs, Noted, PublishedJob } from "./jobs.ts";
 import { type JobRecords, type StoredJob, summaryOf } from "./records.ts";
 
 export interface DispatcherParts {
@@ -220,6 +220,41 @@ export class Dispatcher implements Jobs {
       running: this.#dispatchesIn(flight).flatMap(({ stage, minion }) => (stage === "started" ? [minion] : [])),
       returned: [...flight.replies.keys()].sort(),
     }));
+  }
+
+  async report(...[minion, { call, extra }, outcome]: Parameters<Jobs["report"]>): Promise<string> {
+    const { records, bus, describe } = this.parts;
+    const shown = maskCall(call, await describe("function", call.function));
+    const [jid, target] = [this.newJid(), { expression: minion, type: "glob" }];
+    this.#jids.claim(jid);
+    const job = {
+      jid,
+      call: shown,
+      shown,
+      target,
+      user: `minion:${minion}`,
+      started: Date.now(),
+      durable: false,
+      extra,
+    };
+    const reply: Reply = { ...outcome, minion, jid, status: outcome.retcode === 0 ? "succeeded" : "failed" };
+    const stored = Promise.all([records.add(job, []), records.settle(reply, false)]);
+    announceReply(bus, job, reply, { tgt: minion, tgt_type: "glob", arg: argumentList(shown) });
+    await stored;
+    return jid;
+  }
+
+  async note({ jid, call, target, user, extra }: JobRequest & { jid: string }, news: Noted): Promise<void> {
+    const { records, bus, describe } = this.parts;
+    checkJid(jid);
+    const shown = maskCall(call, await describe("function", call.function));
+    const job: StoredJob = { jid, call: shown, shown, target, user, extra, started: Date.now(), durable: false };
+    if ("reply" in news) {
+      announceReply(bus, job, news.reply);
+      return records.settle(news.reply, false);
+    }
+    if (this.#jids.claim(jid)) announceJob(bus, job, news.minions);
+    return records.add(job, []);
   }
 
   async record(...[kind, { jid, call, user, continued }, work]: Parameters<Jobs["record"]>): Promise<Outcome> {

@@ -1,13 +1,21 @@
 // One life of the daemon, under one configuration. It only routes and stores: jobs run in workers.
+
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../shared/config/config.ts";
 import { keepId } from "../../shared/config/identity.ts";
 import { UserError } from "../../shared/errors.ts";
+import { isSingleFile, ownExecutable } from "../../shared/host/executable.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { completeRequest } from "../../shared/pillar/request.ts";
+import type { StartWishes } from "../../shared/protocol/messages.ts";
 import { type Handlers, serve } from "../../shared/protocol/methods.ts";
-import { type Dict, isDict, type Value } from "../../shared/values/value.ts";
+import { brief, failedStates } from "../../shared/steps/causes.ts";
+import { type Dict, isDict, toDict, type Value } from "../../shared/values/value.ts";
 import { loadGrains, reloadGrains } from "../grains/load.ts";
+import { RunningJob } from "../job.ts";
+import { jobOptions, linkOptions } from "../minion.options.ts";
 import { bootId } from "../running.ts";
+import { reportOutcome } from "../upgrade/outcome.ts";
 import { loadIdentity } from "./identity.ts";
 import { Jobs } from "./jobs.ts";
 import { type AskMaster, MasterLink } from "./link.ts";
@@ -15,12 +23,26 @@ import { TO_DAEMON } from "./local.ts";
 import { masterAddresses } from "./masters.ts";
 import type { Uplink } from "./remote.ts";
 import { listenLocally } from "./socket.ts";
+import { startWishes } from "./start.ts";
+
+/** How long a stopping daemon waits for the master to hear of the jobs that it leaves. */
+const LAST_WORD_MS = 2000;
+
+/** What a daemon needs of the process that it lives in. */
+export interface Surroundings {
+  give(order: "restart" | "upgrade"): void;
+  /** It holds the socket, so it is the only daemon here. */
+  claimed(): Promise<void>;
+  /** The master has let it in, and sends no job until this returns. */
+  introduced(): Promise<void>;
+}
 
 export class Daemon {
   readonly #link: MasterLink;
   readonly #ask: AskMaster = (method, params) => this.#link.request(method, params) as never;
   /** What `environ.setenv` has set for later jobs. None removes a variable. */
   readonly #environment: Dict = new Map();
+  readonly #wishes: StartWishes;
   #grains: Dict;
   #pillar?: Dict;
   #refreshing: Promise<unknown> = Promise.resolve();
@@ -31,37 +53,61 @@ export class Daemon {
   constructor(
     private readonly config: Config,
     private readonly log: Logger,
-    private readonly onRestart: () => void,
+    private readonly around: Surroundings,
+    earlierGrains?: Dict,
   ) {
     masterAddresses(config);
-    this.#grains = loadGrains(config);
-    this.#link = new MasterLink(config, loadIdentity(config), log);
+    this.#wishes = startWishes(config);
+    if (!earlierGrains) loadIdentity(config);
+    this.#grains = earlierGrains ?? loadGrains(config);
+    this.#link = new MasterLink(config, log);
+  }
+
+  /** A daemon like this one, which depends on nothing that may have changed on the disk. */
+  again(): Daemon {
+    return new Daemon(this.config, this.log, this.around, this.#grains);
   }
 
   /** `life` tells the master a new start from a new link. */
-  async start(life: string): Promise<void> {
+  async start(life: string, isReload = false): Promise<void> {
     const { config, log } = this;
+    const isAlone = config.written.get("master_type") === "disable";
     const dispatch = serve(TO_DAEMON, this.#handlers());
     this.#closeSocket = await listenLocally(config, { dispatch });
     keepId(config);
+    await this.around.claimed();
     const jobs = new Jobs({
       config,
       log,
       dispatch,
       uplink: this.#uplink(),
       inForce: () => ({ grains: this.#grains, pillar: this.#pillar ?? new Map(), environment: this.#environment }),
-      send: (result) => this.#link.request("result", result, Number.POSITIVE_INFINITY),
+      send: async (result) => {
+        if (!isAlone) await this.#link.request("result", result, Number.POSITIVE_INFINITY);
+        else if (result.retcode)
+          log.error(`Job ${result.jid} failed: ${failedStates(result.value) ?? brief(result.value)}`);
+      },
     });
     this.#jobs = jobs;
-    if (config.written.get("master_type") === "disable") return;
+    if (isAlone) return isReload ? undefined : this.#applyStartupStates(jobs);
     void this.#link.keepUp({
       job: (message, isExpired) => jobs.start(message, isExpired),
       cancel: (jid, force) => jobs.cancel(jid, force),
       settle: async (ask) => {
         await this.#introduce(ask, life);
+        await this.around.introduced();
         await ask("reconcile", jobs.account);
+        await reportOutcome(config, log, ask);
       },
     });
+  }
+
+  /** With a master, it is the master that sends them as a job. */
+  async #applyStartupStates(jobs: Jobs): Promise<void> {
+    const [{ jid, user }, call] = [new RunningJob(), this.#wishes.states];
+    if (!call) return;
+    if (linkOptions.read(this.config).file_client === "local") await jobs.start({ jid, user, call, startBy: 0 }, false);
+    else this.log.warning("startup_states is skipped: with no master, it needs 'file_client: local'.");
   }
 
   async stop(): Promise<void> {
@@ -71,10 +117,21 @@ export class Daemon {
     this.#closeSocket?.();
   }
 
+  /** Like `stop`, when no daemon is to follow at once: it waits for running jobs, and names those that it leaves. */
+  async stopForGood(): Promise<void> {
+    const running = (await this.#jobs?.finish(jobOptions.read(this.config).stop_grace)) ?? [];
+    if (running.length) this.log.warning(`These jobs go on, and the next start reports them: ${running.join(", ")}.`);
+    if (running.length && this.#link.isUp) {
+      const told = this.#ask("event", { tag: `salt/minion/${this.config.id}/stop`, data: toDict({ running }) });
+      await Promise.race([told.catch(() => {}), sleep(LAST_WORD_MS)]);
+    }
+    await this.stop();
+  }
+
   async #introduce(ask: AskMaster, life: string): Promise<void> {
     const request = completeRequest(this.config);
     const grains = this.#grains;
-    const { pillar } = await ask("introduce", { process: life, boot: bootId(), grains });
+    const { pillar } = await ask("introduce", { process: life, boot: bootId(), grains, start: this.#wishes });
     // The master knows nothing of the environments that this minion's options choose.
     const fresh = request.pillarenv || request.saltenv ? undefined : pillar;
     const isNeeded = !fresh && (pillar !== undefined || !this.#pillar);
@@ -132,7 +189,9 @@ export class Daemon {
         return this.#jobs.deliverSaved(jid);
       },
       event: ({ tag, data }) => this.#hear(tag, data),
-      restart: () => void setImmediate(this.onRestart),
+      restart: () => void setImmediate(() => this.around.give("restart")),
+      executable: () => ({ pid: process.pid, singleFile: isSingleFile() ? ownExecutable() : undefined }),
+      upgrade: () => void setImmediate(() => this.around.give("upgrade")),
     };
   }
 }

@@ -2,9 +2,11 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../shared/config/config.ts";
+import { mayBeCustom } from "../../shared/custom/sources.ts";
 import { messageOf, UserError } from "../../shared/errors.ts";
 import type { FunctionDefinition } from "../../shared/functions/function.ts";
 import type { Logger } from "../../shared/host/log.ts";
+import { poll } from "../../shared/host/poll.ts";
 import type { JobMessage, ResultMessage } from "../../shared/protocol/messages.ts";
 import type { Dispatch } from "../../shared/protocol/peer.ts";
 import { type Lease, WorkerPool } from "../../shared/protocol/worker-pool.ts";
@@ -27,6 +29,7 @@ import { cacheResult } from "./job-cache.ts";
 import { Ledger, loadResult, saveResult } from "./ledger.ts";
 import { remoteContext, type Uplink } from "./remote.ts";
 import { blackoutRefusal, lostResult, notStarted, runJob } from "./run-job.ts";
+import { StateLine } from "./state-line.ts";
 
 export interface JobHost {
   readonly config: Config;
@@ -50,6 +53,9 @@ interface Entry {
   delivered?: Promise<void>;
 }
 
+/** What the daemon knows of a function. It never loads a custom one. */
+type Known = Pick<FunctionDefinition, "args" | "effect" | "inline">;
+
 const ADOPTED_POLL_MS = 100;
 /** A job that has not ended this long after a forced cancel is stuck in a loop, and is killed. */
 const KILL_AFTER_MS = 5000;
@@ -59,6 +65,7 @@ const REMEMBERED_JOBS = 1000;
 export class Jobs {
   readonly #ledger: Ledger;
   readonly #pool: WorkerPool;
+  readonly #line = new StateLine();
   readonly #entries = new Map<string, Entry>();
   /** The latest jobs that are over, against a duplicate that was still on its way. */
   readonly #over = new Set<string>();
@@ -95,6 +102,7 @@ export class Jobs {
     const entry = this.#entries.get(jid);
     if (!entry || entry.delivered) return false;
     entry.isCancelled = true;
+    this.#line.leave(jid);
     const pid = (): number | undefined => findRunning(this.host.config, jid)?.pid;
     const orphan = entry.isAdopted && pid();
     if (orphan) sendSignal(orphan, force ? "SIGTERM" : STOP_SIGNAL);
@@ -119,6 +127,15 @@ export class Jobs {
       await sleep(10);
   }
 
+  /** Takes no more jobs, and waits so long for those that run. Gives those that are not over. */
+  async finish(seconds: number): Promise<string[]> {
+    this.#state = "draining";
+    const running = async (): Promise<string[]> =>
+      [...this.#entries.values()].filter((one) => !one.delivered).map(({ jid }) => jid);
+    if (seconds > 0 && (await running()).length) this.host.log.warning(`Waiting up to ${seconds} s for running jobs.`);
+    return poll(running, (jids) => !jids.length, { seconds, intervalSeconds: ADOPTED_POLL_MS / 1000 });
+  }
+
   /** Running jobs go on, for the next daemon to adopt. */
   close(): void {
     this.#state = "closed";
@@ -133,7 +150,10 @@ export class Jobs {
     try {
       const refusal = blackoutRefusal(call, [inForce().grains, inForce().pillar]);
       if (refusal) return void this.#deliver(entry, { jid, value: refusal, retcode: 1 });
-      const definition = await functions.find(call.function);
+      const builtIn = await functions.find(call.function);
+      const definition: Known | undefined = mayBeCustom(config, "modules", call.function, builtIn !== undefined)
+        ? { args: builtIn?.args ?? {} }
+        : builtIn;
       const onlyReads = !definition || definition.effect === "reads";
       const isLight = linkOptions.read(config).file_client === "remote" && !hasReturners(config, message.extra);
       const isInline = !definition || (definition.inline && isLight);
@@ -154,12 +174,13 @@ export class Jobs {
     await job.finish(log);
   }
 
-  async #runInWorker(entry: Entry, message: JobMessage, definition: FunctionDefinition): Promise<void> {
+  async #runInWorker(entry: Entry, message: JobMessage, definition: Known): Promise<void> {
     const { config, dispatch, inForce } = this.host;
     const { jid, call, user, extra } = message;
     let lease: Lease | undefined;
     let result: ResultMessage;
     try {
+      await this.#line.enter(message);
       lease = await this.#pool.lease(dispatch);
       if (entry.isCancelled) throw new UserError("It was cancelled.");
       const fields = {
@@ -179,6 +200,7 @@ export class Jobs {
       result = entry.lease ? (loadResult(config, jid) ?? lostResult(jid, messageOf(error))) : notStarted(jid, error);
     } finally {
       lease?.release();
+      this.#line.leave(jid);
     }
     await this.#deliver(entry, result);
   }

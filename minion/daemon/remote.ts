@@ -38,13 +38,14 @@ export function remoteContext(uplink: Uplink, parts: ContextParts & { readonly g
   return createContext({
     ...parts,
     ...(linkOptions.read(config).file_client === "remote" ? served : {}),
+    labels: () => uplink.ask("labels", {}),
     upstream: {
       ask: (method, params, options) =>
         uplink.ask(options?.repeatable ? "askRepeatably" : "ask", { method, params: toValue(params) }),
     },
     refreshGrains: async () => refill(grains, await uplink.refreshGrains()),
     async fireEvent(tag, data, where = "master") {
-      if (where === "master") await uplink.ask("event", { tag, data: toValue(data) });
+      if (where === "master") await uplink.ask("event", { tag, data: toValue(data), user: parts.job?.user });
       else await uplink.fireLocally?.(tag, toValue(data));
     },
   });
