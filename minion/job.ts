@@ -3,7 +3,7 @@ import type { Job } from "../shared/functions/context.ts";
 import type { Logger } from "../shared/host/log.ts";
 
 /** A job id in Salt's form: the time in UTC, to the microsecond. */
-function localJid(): string {
+export function localJid(): string {
   const micros = String(process.hrtime()[1] % 1000).padStart(3, "0");
   return new Date().toISOString().replace(/\D/g, "") + micros;
 }

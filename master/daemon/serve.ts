@@ -9,6 +9,7 @@ import { minionBinary } from "../../shared/host/executable.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { ServiceManager } from "../../shared/host/systemd.ts";
 import { binaryOptions } from "../binary.options.ts";
+import { truthy } from "../../shared/values/value.ts";
 import { openControlSocket } from "../control/server.ts";
 import { openGateway } from "../gateway/gateway.ts";
 import { keyOptions } from "../keys/keys.options.ts";
@@ -100,6 +101,7 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
     await runsOf(master).ready;
     reactorOf(master).begin();
     undo.push(await openControlSocket(config, { dispatch: control, onFault }));
+    if (truthy(config.written.get("schedule"))) (await import("./schedule.ts")).startSchedule(master);
     return { master, port: gateway.port, stop };
   } catch (error) {
     await stop();

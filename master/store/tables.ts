@@ -4,6 +4,7 @@ import type { MineTables } from "./schema/mine.ts";
 import type { MinionTables } from "./schema/minions.ts";
 import type { ReactionTables } from "./schema/reactions.ts";
 import type { RunTables } from "./schema/runs.ts";
+import type { ScheduleTables } from "./schema/schedule.ts";
 import type { VersionTables } from "./schema/version.ts";
 
 /** A subject keeps its tables in a file of schema/, and is named here and in migrations.ts. */
@@ -14,4 +15,5 @@ export interface Tables
     MinionTables,
     ReactionTables,
     RunTables,
+    ScheduleTables,
     VersionTables {}

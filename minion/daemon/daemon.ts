@@ -10,7 +10,8 @@ import { completeRequest } from "../../shared/pillar/request.ts";
 import type { StartWishes } from "../../shared/protocol/messages.ts";
 import { type Handlers, serve } from "../../shared/protocol/methods.ts";
 import { brief, failedStates } from "../../shared/steps/causes.ts";
-import { type Dict, isDict, toDict, type Value } from "../../shared/values/value.ts";
+import { type Dict, isDict, toDict, toValue, type Value } from "../../shared/values/value.ts";
+import { Duties } from "../duties/duties.ts";
 import { loadGrains, reloadGrains } from "../grains/load.ts";
 import { RunningJob } from "../job.ts";
 import { jobOptions, linkOptions } from "../minion.options.ts";
@@ -47,6 +48,7 @@ export class Daemon {
   #pillar?: Dict;
   #refreshing: Promise<unknown> = Promise.resolve();
   #jobs?: Jobs;
+  #duties?: Duties;
   #closeSocket?: () => void;
 
   /** Throws if the configuration is unusable, before anything is started. */
@@ -76,6 +78,11 @@ export class Daemon {
     this.#closeSocket = await listenLocally(config, { dispatch });
     keepId(config);
     await this.around.claimed();
+    const duties: Duties = new Duties({
+      ...{ config, log, dispatch, jobs: () => jobs },
+      inForce: () => ({ grains: this.#grains, pillar: this.#pillar, environment: this.#environment }),
+      tell: isAlone ? undefined : (method, params, isRepeatable) => this.#tell(method, toValue(params), isRepeatable),
+    });
     const jobs = new Jobs({
       config,
       log,
@@ -83,12 +90,14 @@ export class Daemon {
       uplink: this.#uplink(),
       inForce: () => ({ grains: this.#grains, pillar: this.#pillar ?? new Map(), environment: this.#environment }),
       send: async (result) => {
+        if (await duties.report(result)) return;
         if (!isAlone) await this.#link.request("result", result, Number.POSITIVE_INFINITY);
         else if (result.retcode)
           log.error(`Job ${result.jid} failed: ${failedStates(result.value) ?? brief(result.value)}`);
       },
     });
-    this.#jobs = jobs;
+    [this.#jobs, this.#duties] = [jobs, duties];
+    duties.start(isReload);
     if (isAlone) return isReload ? undefined : this.#applyStartupStates(jobs);
     void this.#link.keepUp({
       job: (message, isExpired) => jobs.start(message, isExpired),
@@ -97,6 +106,7 @@ export class Daemon {
         await this.#introduce(ask, life);
         await this.around.introduced();
         await ask("reconcile", jobs.account);
+        void duties.review();
         await reportOutcome(config, log, ask);
       },
     });
@@ -110,7 +120,13 @@ export class Daemon {
     else this.log.warning("startup_states is skipped: with no master, it needs 'file_client: local'.");
   }
 
+  #tell(method: string, params: Value, isRepeatable: boolean): Promise<unknown> {
+    if (isRepeatable) return this.#link.request("askRepeatably", { method, params }, Number.POSITIVE_INFINITY);
+    return this.#link.request("ask", { method, params });
+  }
+
   async stop(): Promise<void> {
+    await this.#duties?.close();
     await this.#jobs?.drain(() => this.#link.isUp);
     this.#link.close();
     this.#jobs?.close();
@@ -143,6 +159,7 @@ export class Daemon {
   #refreshPillar(): Promise<Dict> {
     const refresh = async (): Promise<Dict> => {
       this.#pillar = await this.#ask("pillar", { ...completeRequest(this.config), inForce: true });
+      await this.#duties?.review();
       return this.#pillar;
     };
     const next = this.#refreshing.then(refresh, refresh);
@@ -192,6 +209,8 @@ export class Daemon {
       restart: () => void setImmediate(() => this.around.give("restart")),
       executable: () => ({ pid: process.pid, singleFile: isSingleFile() ? ownExecutable() : undefined }),
       upgrade: () => void setImmediate(() => this.around.give("upgrade")),
+      duties: ({ anew }) => this.#duties?.review(anew),
+      scheduled: ({ name, run }) => this.#duties?.scheduled(name, run) ?? {},
     };
   }
 }

@@ -189,6 +189,7 @@ export class Jobs {
         tgt_type: "glob",
         ret: extra?.get("ret") ?? "",
         metadata: extra?.get("metadata"),
+        schedule: extra?.get("schedule"),
       };
       noteRunning(config, jid, lease.pid, toDict({ ...shownCall(call, definition), ...fields }));
       entry.lease = lease;

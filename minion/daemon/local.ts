@@ -5,7 +5,8 @@ import * as v from "valibot";
 import type { Config } from "../../shared/config/config.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
 import { callSchema, dictSchema, method, valueSchema } from "../../shared/protocol/methods.ts";
-import type { Dict } from "../../shared/values/value.ts";
+import type { JobStatus } from "../../shared/schedule/timed-job.ts";
+import type { Dict, Value } from "../../shared/values/value.ts";
 
 /** How long a job waits for a master or a daemon that is away. */
 export const PATIENCE_MS = 10 * 60_000;
@@ -25,6 +26,10 @@ export const TO_DAEMON = {
   deliver: method()({ jid: v.string() }),
   /** An event for the minion's own bus. */
   event: method()({ tag: v.string(), data: valueSchema }),
+  /** Answered once changes to the schedule and the beacons are taken in. With `anew`, those of a local pillar too. */
+  duties: method()({ anew: v.optional(v.boolean()) }),
+  /** With `run`, the job is started first. */
+  scheduled: method<JobStatus>()({ name: v.string(), run: v.boolean() }),
   restart: method()({}),
   /** `singleFile` is the daemon's path, if it is one. */
   executable: method<{ pid: number; singleFile?: string }>()({}),
@@ -43,4 +48,14 @@ export const TO_WORKER = {
     environment: dictSchema,
   }),
   cancel: method()({ jid: v.string(), force: v.boolean() }),
+  /** The pillar of a minion that compiles its own. */
+  pillar: method<Dict>()({ grains: dictSchema }),
+  /** One look of a beacon, which stays open until `endBeacon`. The grains are sent only when they are new. */
+  beacon: method<Value>()({
+    name: v.string(),
+    written: valueSchema,
+    grains: v.optional(dictSchema),
+    environment: dictSchema,
+  }),
+  endBeacon: method()({ name: v.string() }),
 };

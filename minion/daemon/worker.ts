@@ -3,13 +3,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../shared/config/config.ts";
 import { loggerFor } from "../../shared/config/logging.ts";
 import { messageOf, UserError } from "../../shared/errors.ts";
+import type { WritingContext } from "../../shared/functions/context.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
 import { type Ask, type ParamsOf, serve } from "../../shared/protocol/methods.ts";
 import { LinkClosedError, type Peer } from "../../shared/protocol/peer.ts";
 import { connectToParent } from "../../shared/protocol/worker-pool.ts";
 import { str } from "../../shared/values/repr.ts";
-import type { Dict } from "../../shared/values/value.ts";
+import type { Dict, Value } from "../../shared/values/value.ts";
+import type { Lookout } from "../beacons/lookout.ts";
 import { RunningJob } from "../job.ts";
 import { linkOptions } from "../minion.options.ts";
 import { optionGroups } from "../options.generated.ts";
@@ -45,6 +47,8 @@ class Worker {
   readonly #reset = rememberProcess();
   #daemon: Promise<Peer>;
   #job?: RunningJob;
+  #lookout?: Promise<Lookout>;
+  #beaconGrains: Dict = new Map();
 
   constructor(
     private readonly config: Config,
@@ -74,7 +78,9 @@ class Worker {
       const result = await this.#perform(job, request);
       this.#keep(result, job.hasWorkAfterwards);
       if (job.hasWorkAfterwards) {
-        await this.#ask("deliver", { jid: job.jid }).catch((error) => this.#log.warning(messageOf(error)));
+        // Scheduled jobs go on while the master is away, and each would hold a worker until it is back.
+        if (!request.extra?.has("schedule"))
+          await this.#ask("deliver", { jid: job.jid }).catch((error) => this.#log.warning(messageOf(error)));
         await job.finish(this.#log);
       }
       return result;
@@ -84,10 +90,22 @@ class Worker {
     }
   }
 
-  async #perform(
-    job: RunningJob,
-    { jid, call, extra, grains }: ParamsOf<typeof TO_WORKER.run>,
-  ): Promise<ResultMessage> {
+  pillar(grains: Dict): Promise<Dict> {
+    return this.#contextOf(new RunningJob(), grains).pillar.current();
+  }
+
+  async look({ name, written, grains, environment }: ParamsOf<typeof TO_WORKER.beacon>): Promise<Value> {
+    this.#reset(environment);
+    this.#beaconGrains = grains ?? this.#beaconGrains;
+    this.#lookout ??= import("../beacons/lookout.ts").then((loaded) => new loaded.Lookout());
+    return (await this.#lookout).look(name, written, this.#contextOf(new RunningJob(), this.#beaconGrains));
+  }
+
+  async endBeacon(name: string): Promise<void> {
+    (await this.#lookout)?.end(name);
+  }
+
+  #contextOf(job: RunningJob, grains: Dict): WritingContext {
     const uplink: Uplink = {
       ask: (method, params) => this.#ask("master", { method, params }) as never,
       pillar: () => this.#ask("pillar", {}),
@@ -95,7 +113,14 @@ class Worker {
       refreshGrains: () => this.#ask("refreshGrains", {}),
       fireLocally: (tag, data) => this.#ask("event", { tag, data }),
     };
-    const context = remoteContext(uplink, { config: this.config, log: this.#log, job, grains });
+    return remoteContext(uplink, { config: this.config, log: this.#log, job, grains });
+  }
+
+  async #perform(
+    job: RunningJob,
+    { jid, call, extra, grains }: ParamsOf<typeof TO_WORKER.run>,
+  ): Promise<ResultMessage> {
+    const context = this.#contextOf(job, grains);
     // The daemon has looked at the master's pillar, but never compiles a local one.
     const isLocal = linkOptions.read(this.config).file_client === "local";
     const refusal = isLocal && blackoutRefusal(call, [await context.pillar.current()]);
@@ -154,6 +179,9 @@ export async function runWorker(): Promise<void> {
       },
       run: (request) => (worker as Worker).run(request),
       cancel: ({ jid, force }) => worker?.cancel(jid, force),
+      pillar: ({ grains }) => (worker as Worker).pillar(grains),
+      beacon: (request) => (worker as Worker).look(request),
+      endBeacon: ({ name }) => worker?.endBeacon(name),
     }),
   });
   await parent.closed;

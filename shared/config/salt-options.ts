@@ -13,8 +13,6 @@ const CONSEQUENTIAL: readonly [names: string, consequence: string, harmless?: re
   ["disable_modules whitelist_modules disable_returners", "Every function stays available."],
   ["renderer_whitelist renderer_blacklist", "Every renderer stays available."],
   ["engines thorium_top thoriumenv", "No engine is started."],
-  ["schedule", "Nothing is run on a schedule."],
-  ["beacons", "No beacon is started."],
   ["reactor", "Reactions run on the master alone."],
   ["master_tops", "Only top files assign states."],
   ["ext_pillar decrypt_pillar", "Pillar will lack this data."],
@@ -43,14 +41,14 @@ export const consequential = new Map(
 /** Those that tune Salt's own transport, processes, caches and logs, or that matter only beside one of the above. */
 export const harmless = new Set(
   `acceptance_wait_time acceptance_wait_time_max allow_minion_key_revoke always_verify_signature archive_jobs auth_events
-  auth_mode auth_safemode auth_timeout auth_tries autosign_timeout beacons_before_connect
+  auth_mode auth_safemode auth_timeout auth_tries autosign_timeout
   bootstrap_delay cache cache_jobs cache_sreqs cachedir cli_summary client_acl_verify cluster_mode
   cmd_safe color con_cache conf_file cython_enable default_top detect_remote_minions discovery drop_messages_signature_fail
   enable_gpu_grains enable_lspci enable_ssh_minions enable_zip_modules env_order environment
   event_match_type failhard features file_buffer_size file_client
   file_recv_max_size file_roots gather_job_timeout grains_cache grains_cache_expiration grains_deep_merge
   grains_refresh_every grains_refresh_pre_exec hash_type interface ipv6 job_cache job_cache_store_endtime keep_acl_in_token
-  keep_jobs keep_jobs_seconds key_cache key_logfile key_pass keysize local loop_interval maintenance_interval master
+  keep_jobs keep_jobs_seconds key_cache key_logfile key_pass keysize local maintenance_interval master
   master_alive_interval master_failback master_failback_interval master_finger master_port master_pubkey_signature
   master_roots master_shuffle master_sign_key_name master_sign_pubkey master_stats master_stats_event_iter master_tops_first
   master_tries master_uri_format master_use_pubkey_signature max_event_size max_open_files metadata_server_grains
@@ -60,7 +58,7 @@ export const harmless = new Set(
   pillarenv_from_saltenv ping_interval ping_on_rotate pki_dir presence_events preserve_minion_cache process_count_max pub_hwm
   pub_ret publish_port publish_session random_master random_reauth_delay random_startup_delay range_server rejected_retry
   renderer require_minion_sign_messages resolve_dns_fallback ret_port retry_dns retry_dns_count roots_update_interval
-  rotate_aes_key runner_returns salt_cp_chunk_size saltenv scheduler_before_connect serial server_id_use_crc show_jid
+  rotate_aes_key runner_returns salt_cp_chunk_size saltenv serial server_id_use_crc show_jid
   show_timeout sign_pub_messages signing_key_pass sock_dir sock_pool_size source_publish_port ssl test timeout
   top_file_merging_strategy transport unique_jid update_restart_services update_url use_master_when_local
   use_superseded verify_env verify_master_pubkey_sign worker_threads yaml_utf8

@@ -11,7 +11,7 @@ const SECRET_NAME = /^pillar(_override)?$|pass(word|wd|phrase)|(^|_)(pass|secret
 
 /** Functions whose very answer is a secret. */
 const SECRET_ANSWER =
-  /^((runner|wheel)\.)?(pillar\.|config\.|nacl\.|shadow\.(info|gen)|ssh\.(host|user)_keys|key\.gen|x509\.(create_private_key|get_pem_entr)|cache\.pillar$|jobs\.(lookup|list_job$|print))/;
+  /^((runner|wheel)\.)?(pillar\.|config\.|nacl\.|schedule\.(list|is_enabled|job_status)|shadow\.(info|gen)|ssh\.(host|user)_keys|key\.gen|x509\.(create_private_key|get_pem_entr)|cache\.pillar$|jobs\.(lookup|list_job$|print))/;
 
 /** A mapping keeps its keys, which tell one run from another. */
 const hide = (value: Value): Value => (isDict(value) ? new Map([...value.keys()].map((key) => [key, MASK])) : MASK);

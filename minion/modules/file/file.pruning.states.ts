@@ -18,8 +18,8 @@ import {
 import { change, defineState, failed, type Plan, type Report, unchanged } from "../../../shared/functions/state.ts";
 import { compileRegex } from "../../../shared/values/regex.ts";
 import { str } from "../../../shared/values/repr.ts";
+import { timeReader } from "../../../shared/values/strptime.ts";
 import { lacking } from "./awaited.ts";
-import { timeReader } from "./name-times.ts";
 import { absolutePath, existing, isFolder, remove, statOf } from "./paths.ts";
 
 const DAY_MS = 86_400_000;
@@ -136,7 +136,7 @@ export const retention_schedule = defineState({
     if (!isFolder(name)) return failed(`${name} is not a folder.`);
     if (!retain.size) return failed("'retain' is empty, which would remove every file.");
     const timeOf = strptime_format
-      ? timeReader(strptime_format)
+      ? timeReader(strptime_format, "strptime_format")
       : (file: string): Date => onLocalClock(existing(path.join(name, file), false).mtime);
     const names = fs.readdirSync(name).sort().reverse();
     const times = new Map(names.flatMap((file) => [timeOf(file) ?? []].flat().map((time) => [file, time] as const)));

@@ -1,10 +1,17 @@
 import fs from "node:fs";
 import path from "node:path";
-import { ownFolder } from "../../../shared/config/config.ts";
+import { type Config, ownFolder } from "../../../shared/config/config.ts";
 import { UserError } from "../../../shared/errors.ts";
 import { flag, number, optional } from "../../../shared/functions/args.ts";
 import { defineFunction } from "../../../shared/functions/function.ts";
 import { namesIn } from "../../grains/system.ts";
+import { linkOptions } from "../../minion.options.ts";
+
+/** A daemon hears of the master's pillar by itself, but takes its schedule and beacons from a local one only when told. */
+async function tellOfLocalPillar(config: Config): Promise<void> {
+  if (config.role !== "minion" || linkOptions.read(config).file_client !== "local") return;
+  await (await import("../../daemon/socket.ts")).withDaemon(config, (ask) => ask("duties", { anew: true }));
+}
 
 export const refresh_pillar = defineFunction({
   summary: "Compile the pillar anew and put it in force, here and in the master's cache.",
@@ -15,12 +22,13 @@ export const refresh_pillar = defineFunction({
     timeout: optional(number("Fail if it takes more seconds than this.")),
     clean_cache: optional(flag("It always compiles anew."), true),
   },
-  run: ({ timeout }, { pillar }) =>
+  run: ({ timeout }, { pillar, config }) =>
     new Promise((resolve, reject) => {
       const giveUp = (): void => reject(new UserError(`The pillar was not refreshed within ${timeout} s.`));
       const timer = timeout ? setTimeout(giveUp, timeout * 1000) : undefined;
       pillar
         .refresh()
+        .then(() => tellOfLocalPillar(config))
         .then(() => resolve(true), reject)
         .finally(() => clearTimeout(timer));
     }),

@@ -89,6 +89,12 @@ export const otherRuns = (context: Context): string[] =>
     .filter(({ jid, pid }) => jid !== context.job.jid || pid !== process.pid)
     .map(describe);
 
+/** `mark` changes whenever a state run begins or ends. */
+export function stateActivity(context: Context): { isRunning: boolean; mark: string } {
+  const isRunning = liveTickets(folderOf(context)).length > 0;
+  return { isRunning, mark: String(fs.statSync(folderOf(context), { bigint: true, throwIfNoEntry: false })?.mtimeNs) };
+}
+
 async function waitForTurn(ahead: () => Ticket[], { job, log }: Context): Promise<void> {
   log.info(`Queued behind ${ahead().length} other state runs.`);
   while (ahead().length) {

@@ -1,7 +1,9 @@
-// Reads the time in a file's name, by a format of `strptime`.
-import { UserError } from "../../../shared/errors.ts";
+// Reads a time by a format of `strptime`.
+import { UserError } from "../errors.ts";
 
-const MONTHS = "january february march april may june july august september october november december".split(" ");
+export const MONTHS = "january february march april may june july august september october november december".split(
+  " ",
+);
 
 const DIRECTIVES: Readonly<Record<string, string>> = {
   Y: "\\d{4}",
@@ -12,6 +14,8 @@ const DIRECTIVES: Readonly<Record<string, string>> = {
   d: "3[01]|[12]\\d|0?[1-9]",
   j: "\\d{1,3}",
   H: "2[0-3]|[01]?\\d",
+  I: "1[0-2]|0?[1-9]",
+  p: "am|pm",
   M: "[0-5]?\\d",
   S: "[0-5]?\\d",
   f: "\\d{1,6}",
@@ -19,13 +23,13 @@ const DIRECTIVES: Readonly<Record<string, string>> = {
   A: "(?:mon|tues|wednes|thurs|fri|satur|sun)day",
 };
 
-/** The time is given as if it were UTC, so that its fields are the name's own. */
-export function timeReader(format: string): (name: string) => Date | undefined {
+/** The time is given as if it were UTC, so that its fields are the text's own. `argument` names the format in errors. */
+export function timeReader(format: string, argument: string): (name: string) => Date | undefined {
   const letters: string[] = [];
   const source = format.replace(/%(.?)|[^\w]/gs, (piece, letter?: string) => {
     if (letter === undefined || letter === "%") return `\\${piece.at(-1)}`;
     if (!DIRECTIVES[letter])
-      throw new UserError(`strptime_format takes %${Object.keys(DIRECTIVES).join(", %")}, not '${piece}'.`);
+      throw new UserError(`${argument} takes %${Object.keys(DIRECTIVES).join(", %")}, not '${piece}'.`);
     letters.push(letter);
     return `(${DIRECTIVES[letter]})`;
   });
@@ -41,7 +45,9 @@ export function timeReader(format: string): (name: string) => Date | undefined {
       B = b,
       d = "1",
       j,
-      H = "0",
+      I = "0",
+      p = "am",
+      H = (Number(I) % 12) + (p.toLowerCase() === "pm" ? 12 : 0),
       M = "0",
       S = "0",
       f = "0",
