@@ -59,6 +59,7 @@ export function createContext(parts: ContextParts): WritingContext {
     functions: parts.functions ?? customCatalogue("modules", { config, log }, () => context, functions),
     states: parts.states ?? customCatalogue("states", { config, log }, () => context, states),
     memo: parts.memo ?? new Map(),
+    python: () => import("../shared/python/entry.ts"),
     saltenv: parts.saltenv ?? str(config.written.get("saltenv") ?? config.written.get("environment") ?? "base"),
     pillar: parts.pillar ?? localPillar(() => context),
     files: parts.files ?? lazyFiles(async () => (await import("../shared/files/roots.ts")).rootsClient(config, log)),

@@ -37,7 +37,16 @@ function writeIfChanged(file: string, text: string): void {
   if (!fs.existsSync(file) || fs.readFileSync(file, "utf8") !== text) fs.writeFileSync(file, text);
 }
 
+/** Our Python files as text, by module name, so that a single file carries them too. */
+function pythonSources(folder: string): string {
+  const files = fs.readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(".py"));
+  const moduleOf = (file: string): string => file.replace(/(\/__init__)?\.py$/, "").replaceAll("/", ".");
+  const sources = files.sort().map((file) => [moduleOf(file), fs.readFileSync(`${folder}/${file}`, "utf8")]);
+  return `export const SOURCES: Record<string, string> = ${JSON.stringify(Object.fromEntries(sources))};\n`;
+}
+
 export function writeModuleIndexes(): void {
+  writeIfChanged("shared/python/sources.generated.ts", pythonSources("shared/python/lib"));
   for (const [program, { folders, kinds }] of Object.entries(PROGRAMS)) {
     const type = 'import type { ModuleIndex } from "../shared/functions/registry.ts";\n';
     writeIfChanged(`${program}/modules.generated.ts`, type + kinds.map((kind) => loaders(folders, kind)).join(""));

@@ -10,4 +10,14 @@ const script: Language = {
   loader: async () => (await import("./script/load.ts")).loadScript,
 };
 
-export const LANGUAGES: readonly Language[] = [script];
+const python: Language = {
+  endings: [".py"],
+  packageFile: "__init__",
+  claims: (text) => [
+    ...captured(text, /^__virtual_?name__\s*=\s*["'](\w+)["']/gm),
+    ...captured(/^def __virtual__.*(?:\r?\n(?:[\t #].*)?)*/m.exec(text)?.[0] ?? "", /\breturn[ (]+["'](\w+)["']/g),
+  ],
+  loader: async () => async (source, context) => (await context.python()).loadPython(source, context),
+};
+
+export const LANGUAGES: readonly Language[] = [script, python];

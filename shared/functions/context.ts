@@ -3,6 +3,7 @@ import type { Config } from "../config/config.ts";
 import type { FileClient } from "../files/client.ts";
 import type { Exec } from "../host/exec.ts";
 import type { Logger } from "../host/log.ts";
+import type * as Python from "../python/entry.ts";
 import type { Data, Dict, Value } from "../values/value.ts";
 import type { Fleet } from "./fleet.ts";
 import type { FunctionDefinition } from "./function.ts";
@@ -62,6 +63,8 @@ export interface Context {
   readonly job: Job;
   /** Lives as long as the job. Use it through `perJob`. */
   readonly memo: Map<symbol, unknown>;
+  /** Loads what runs a tree's Python files. */
+  python(): Promise<typeof Python>;
   /** Absent when masterless, and on the master. */
   readonly upstream?: Upstream;
   /** Present on the master: the way to minions, runners and the bus. */

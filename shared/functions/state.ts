@@ -71,6 +71,8 @@ export const deferred = (predict: () => Report | Promise<Report>, apply: Apply):
 export interface StateDefinition<Table extends ArgTable = ArgTable> extends Signature<Table>, Documented {
   /** Whether an apply that was cut off on the master may be repeated unasked. */
   readonly idempotent?: boolean;
+  /** An argument that it does not take fails it, and is not left out with a warning. */
+  readonly strict?: boolean;
   plan(args: Bound<Table>, context: StateContext): Plan | Promise<Plan>;
   /** Planned when a watched state changed and this one did not, and for `listen`. */
   onWatch?(args: Bound<Table>, context: StateContext): Plan | Promise<Plan>;

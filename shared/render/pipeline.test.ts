@@ -13,7 +13,7 @@ test("a key keeps the line that it had before Jinja", async () => {
 });
 
 test.each([
-  ["#!py\ndef run(): pass", /line 1: The renderer 'py' is not available/],
+  ["#!mako\na: b", /line 1: The renderer 'mako' is not available/],
   ["#!jinja|yml\na: 1", /Did you mean 'yaml'/],
   ["#!yaml|jinja\na: 1", /'jinja' takes text/],
   ["{% for n in range(9) %}\n\n{% endfor %}\na: b: c", /init.sls, line 4: Invalid YAML/],

@@ -25,8 +25,11 @@ interface Entry {
   load(): Renderer | Promise<Renderer>;
 }
 
+const py: Renderer = async (stage, request, context) => (await context.python()).py(stage, request, context);
+
 const RENDERERS = new Map<string, Entry>([
   ["jinja", { isTemplate: true, load: () => jinja }],
+  ["py", { isTemplate: true, load: () => py }],
   ["yaml", { load: () => yaml }],
   ["json", { load: () => json }],
   ["gpg", { load: async () => (await import("./renderers/gpg.ts")).gpg }],

@@ -51,7 +51,7 @@ export const leading = {
 export const trailing = {
   env: optional(secret(variables("More environment variables."))),
   clean_env: optional(flag("Give it only the variables of `env`."), false),
-  template: optional(oneOf(["jinja"], "Render the command and `cwd`, or the script, first.")),
+  template: optional(oneOf(["jinja", "py"], "Render the command and `cwd`, or the script, first.")),
   rstrip: optional(flag("Drop white space from the end of the output."), true),
   umask: optional(octal("Its umask.")),
   output_encoding: optional(text("The encoding of its output."), "utf-8"),

@@ -85,7 +85,9 @@ export async function runCommand(
   context: Context,
 ): Promise<Finished> {
   const render = async (text: string): Promise<string> =>
-    options.template ? renderText(context, { source: text, path: "the command", saltenv: options.saltenv }) : text;
+    options.template
+      ? renderText(context, { source: text, path: "the command", saltenv: options.saltenv, renderer: options.template })
+      : text;
   const command = typeof written === "string" ? await render(written) : await Promise.all(written.map(render));
   const cwd = options.cwd ? await render(options.cwd) : homeOf(options.runas);
   if (!path.isAbsolute(cwd)) throw new UserError(`'cwd' must be an absolute path, not '${cwd}'.`);

@@ -45,7 +45,12 @@ export async function runScript(
   const bytes = fs.readFileSync(fetched);
   const variables = new Map([...(options.defaults ?? []), ...(options.context ?? [])]);
   const content = options.template
-    ? await renderText(context, { source: bytes, path: source.replace("salt://", ""), variables })
+    ? await renderText(context, {
+        source: bytes,
+        path: source.replace("salt://", ""),
+        variables,
+        renderer: options.template,
+      })
     : bytes;
   if (/^(\uFEFF#!|#![^\n]*\r\n)/.test(Buffer.from(content).toString("utf8", 0, 300))) {
     throw new UserError(

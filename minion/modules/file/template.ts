@@ -9,7 +9,7 @@ import type { Source } from "./content.ts";
 import { modeText, type Permissions } from "./permissions.ts";
 
 export const templateArguments = {
-  template: optional(text("Render it with this engine: `jinja`.")),
+  template: optional(text("Render it with this engine: `jinja` or `py`.")),
   defaults: optional(dict("Variables for the template.")),
   context: optional(dict("Variables for the template, over `defaults`.")),
 };
