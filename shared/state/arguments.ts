@@ -59,7 +59,8 @@ export function bindArguments(
     if (kind !== "unknown")
       (kind === "missing" && !written.has(argument) ? refusals : faults).push(describe(node, problem));
     else if (hasCommands && GUARD_SETTINGS.includes(argument)) continue;
-    else if (definition.strict || refusesUnknownArguments(node.state.function)) refusals.push(describeUnknown(node, definition, argument));
+    else if (definition.strict || refusesUnknownArguments(node.state.function))
+      refusals.push(describeUnknown(node, definition, argument));
     else warnings.push(`${describeUnknown(node, definition, argument)} It was left out.`);
   }
   return {
