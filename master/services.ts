@@ -54,7 +54,8 @@ export interface Master {
   compilePillar(minion: { readonly id: string; readonly grains: Dict }, request?: PillarRequest): Promise<Dict>;
 }
 
-export type RunnerContext = Master & Required<Caller>;
+/** `call` is the runner's own, as it was made. */
+export type RunnerContext = Master & Required<Caller> & { readonly call: Call };
 export type RunnerDefinition<Table extends ArgTable = ArgTable> = FunctionDefinition<Table, RunnerContext>;
 
 /** Exported as `up` from `manage.runners.ts`, it is the runner `manage.up`; from a `.wheels.ts` file, a wheel function. */

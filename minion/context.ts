@@ -1,7 +1,9 @@
 // Puts a context together. Whatever is not given is this machine's own, as a masterless minion has it.
+
 import type { Config } from "../shared/config/config.ts";
 import { loggerFor } from "../shared/config/logging.ts";
 import { customCatalogue } from "../shared/custom/catalogue.ts";
+import { findSources } from "../shared/custom/sources.ts";
 import type { FileClient } from "../shared/files/client.ts";
 import type { Context, PillarRequest, PillarSource, WritingContext } from "../shared/functions/context.ts";
 import type { FunctionDefinition } from "../shared/functions/function.ts";
@@ -10,7 +12,8 @@ import type { StateDefinition } from "../shared/functions/state.ts";
 import { exec } from "../shared/host/exec.ts";
 import { str } from "../shared/values/repr.ts";
 import type { Dict } from "../shared/values/value.ts";
-import { loadGrains, reloadGrains } from "./grains/load.ts";
+import { customGrains } from "./grains/custom.ts";
+import { coreGrains, loadGrains, reloadGrains, withStaticGrains } from "./grains/load.ts";
 import { RunningJob } from "./job.ts";
 import * as modules from "./modules.generated.ts";
 
@@ -49,6 +52,22 @@ export function refill(grains: Dict, fresh: Dict): void {
   for (const [name, value] of fresh) grains.set(name, value);
 }
 
+/** All grains, read anew. The custom ones run in this process. */
+export async function freshGrains(context: WritingContext): Promise<Dict> {
+  const core = coreGrains(context.config);
+  return reloadGrains(context.config, core, await customGrains(context, core));
+}
+
+/** The custom grains, before there is a context. They run in this process. */
+export async function collectCustomGrains(parts: ContextParts, core: Dict): Promise<Dict> {
+  if (!findSources(parts.config, "grains").length) return new Map();
+  return customGrains(createContext({ ...parts, grains: withStaticGrains(parts.config, core) }), core);
+}
+
+/** All grains, before there is a context. */
+export const firstGrains = async (parts: ContextParts, core = coreGrains(parts.config)): Promise<Dict> =>
+  withStaticGrains(parts.config, core, await collectCustomGrains(parts, core));
+
 export function createContext(parts: ContextParts): WritingContext {
   const { config, log = loggerFor(config), job = new RunningJob(), grains = loadGrains(config) } = parts;
   const context: WritingContext = {
@@ -64,7 +83,7 @@ export function createContext(parts: ContextParts): WritingContext {
     pillar: parts.pillar ?? localPillar(() => context),
     files: parts.files ?? lazyFiles(async () => (await import("../shared/files/roots.ts")).rootsClient(config, log)),
     exec: parts.exec ?? ((argv, options) => exec(argv, { ...options, signal: options?.signal ?? job.signal })),
-    refreshGrains: parts.refreshGrains ?? (async () => refill(grains, reloadGrains(config))),
+    refreshGrains: parts.refreshGrains ?? (async () => refill(grains, await freshGrains(context))),
     fireEvent:
       parts.fireEvent ?? (async (tag) => log.debug(`Nothing listens for the event ${tag}: there is no master.`)),
   };

@@ -29,6 +29,8 @@ export const ROLES = Object.keys(COMMANDS) as Role[];
 export async function main(): Promise<Record<Role, Entry[]>> {
   writeModuleIndexes();
   replace("dist/package.json", '{ "type": "commonjs" }\n');
+  replace("dist/api/index.mjs", await bundle("shared/custom/script/api.ts", { format: "esm" }));
+  replace("dist/api/index.d.mts", fs.readFileSync("shared/custom/script/saltern.d.ts"));
   const chunks = { master: await chunksOf("master"), minion: await chunksOf("minion") };
   for (const role of ROLES) {
     replace(`dist/lib/${role}.pack`, pack(chunks[role]));

@@ -1,9 +1,12 @@
 // `master plan`, `master graph` and `master lint`. They render in this process, and keep nothing.
+
+import { withTreesModules } from "../check/custom.ts";
 import path from "node:path";
 import { createContext, RunningJob } from "../../minion/entry.ts";
 import { parseCallArguments } from "../../shared/cli/arguments.ts";
 import { ExitError, type Flags, type Invocation, USAGE } from "../../shared/cli/command.ts";
 import type { Config } from "../../shared/config/config.ts";
+import { customCatalogue } from "../../shared/custom/catalogue.ts";
 import { UserError } from "../../shared/errors.ts";
 import { tryBind } from "../../shared/functions/bind.ts";
 import type { WritingContext } from "../../shared/functions/context.ts";
@@ -55,7 +58,7 @@ function masterContext({ config, log }: Loaded, daemon: Control): WritingContext
 
 const forChecking = (context: WritingContext): CheckContext => ({
   ...context,
-  runners: new Catalogue("runner", modules.runners),
+  runners: customCatalogue("runners", context, () => context, new Catalogue("runner", modules.runners)),
   wheels: new Catalogue("wheel function", modules.wheels),
 });
 
@@ -76,6 +79,7 @@ const roots = (folders: readonly string[]): { base: string[] } | undefined =>
 async function offline<T>(
   flags: Flags<typeof RENDER_FLAGS>,
   load: Invocation["load"],
+  { saltenv }: SlsRequest,
   work: (context: CheckContext) => Promise<T>,
 ): Promise<T> {
   const loaded = await load({
@@ -86,10 +90,15 @@ async function offline<T>(
   });
   let connecting: ReturnType<typeof connectControl> | undefined;
   const connect = (): Promise<Control> => (connecting ??= connectControl(loaded.config));
-  const master = masterContext(loaded, { call: async (...request) => (await connect()).call(...request) });
+  const [config, removeCopy] = await withTreesModules(loaded, saltenv);
+  const master = masterContext(
+    { ...loaded, config },
+    { call: async (...request) => (await connect()).call(...request) },
+  );
   try {
     return await work(forChecking(flags.minion === undefined ? master : await minionContext(master, flags.minion)));
   } finally {
+    removeCopy();
     (await connecting?.catch(() => undefined))?.close();
   }
 }
@@ -110,7 +119,7 @@ export async function plan({ words, flags, load }: Invocation<typeof PLAN_FLAGS>
 
 export function graph({ words, flags, load }: Invocation<typeof GRAPH_FLAGS>): Promise<number> {
   const request = readRequest(words);
-  return offline(flags, load, async (context) => {
+  return offline(flags, load, request, async (context) => {
     const subject = await renderSubject(context, request);
     const errors = [...subject.errors, ...danglingRequisites(subject)];
     if (subject.order.length || !errors.length)
@@ -123,7 +132,7 @@ export function graph({ words, flags, load }: Invocation<typeof GRAPH_FLAGS>): P
 
 export function lint({ words, flags, load }: Invocation<typeof LINT_FLAGS>): Promise<number> {
   const request = readRequest(words);
-  return offline(flags, load, async (context) => {
+  return offline(flags, load, request, async (context) => {
     const printer = printerFor(flags, context.config);
     const subject = await renderSubject(context, request);
     const findings = await lintSubject(subject);

@@ -1,4 +1,5 @@
 // Puts the daemon's services together, over a store that is open.
+
 import { functions } from "../../minion/entry.ts";
 import { type Config, ownFolder } from "../../shared/config/config.ts";
 import { rootsClient } from "../../shared/files/roots.ts";
@@ -26,6 +27,7 @@ import type { Master, RunnerDefinition } from "../services.ts";
 import type { Store } from "../store/store.ts";
 import type { execute, pillar } from "../worker/master.tasks.ts";
 import { createWorkers } from "../worker/workers.ts";
+import { withCustomRunners } from "./custom-runners.ts";
 import { masterOptions } from "./master.options.ts";
 import { presenceEvents } from "./presence.ts";
 
@@ -48,15 +50,15 @@ export interface Daemon extends Master {
 
 const runners = new Catalogue<RunnerDefinition>("runner", modules.runners);
 const wheels = new Catalogue<RunnerDefinition>("wheel function", modules.wheels);
-const CATALOGUES = { function: functions, runner: runners, wheel: wheels };
+const CATALOGUES = { function: functions, wheel: wheels };
 
 function recorded(kind: "runner" | "wheel", master: () => Master): Master["runner"] {
   return async (
     call,
     { user, jid = master().jobs.newJid(), signal = master().stopping, progress = async () => {} },
   ) => {
-    const definition = await CATALOGUES[kind].get(call.function);
-    const context = { ...master(), user, jid, signal, progress };
+    const definition = await (kind === "runner" ? master().runners : wheels).get(call.function);
+    const context = { ...master(), user, jid, signal, progress, call };
     return context.jobs.record(kind, { jid, call, user }, () =>
       runDefinition(call.function, definition, context, call.args, call.kwargs),
     );
@@ -87,7 +89,7 @@ export async function assemble(config: Config, log: Logger, store: Store, stoppi
   const jobs = new Dispatcher({
     ...{ id: config.id, records, bus, links, minions, log },
     timing,
-    describe: (kind, name) => CATALOGUES[kind].find(name),
+    describe: async (kind, name) => (kind === "runner" ? daemon.runners : CATALOGUES[kind]).find(name),
   });
   let policy = keyPolicy(config, log);
   const keys: Keyring = new Keyring({
@@ -124,7 +126,6 @@ export async function assemble(config: Config, log: Logger, store: Store, stoppi
       minions,
       jobs,
       workers,
-      runners,
       wheels,
       records,
       links,
@@ -133,6 +134,9 @@ export async function assemble(config: Config, log: Logger, store: Store, stoppi
     },
     identity,
     tokens: new Tokens(store),
+    get runners() {
+      return withCustomRunners(runners, daemon);
+    },
     files: rootsClient(config, log),
     presence: presenceEvents(config, links, bus, stopping),
     reconfigure(next) {

@@ -1,7 +1,9 @@
 // A worker of the master. It ends with its daemon.
-import { createContext, loadGrains, RunningJob } from "../../minion/entry.ts";
+
+import { createContext, firstGrains, RunningJob } from "../../minion/entry.ts";
 import type { Config } from "../../shared/config/config.ts";
 import { loggerFor } from "../../shared/config/logging.ts";
+import { findSources } from "../../shared/custom/sources.ts";
 import { Catalogue } from "../../shared/functions/registry.ts";
 import { connectToParent } from "../../shared/protocol/worker-pool.ts";
 import { clone, type Dict } from "../../shared/values/value.ts";
@@ -14,13 +16,16 @@ import { ASK, type Asked, type Start, type Task, type TaskContext, type TaskRequ
 export function runWorker(): void {
   const catalogue = new Catalogue<Task<unknown>>("task", tasks);
   let config: Config;
-  let grains: Dict | undefined;
+  /** The grains are read again when the custom modules that add to them change. */
+  let known: { custom: unknown; grains: Promise<Dict> } | undefined;
   const jobs = new Map<unknown, RunningJob>();
 
   async function runTask({ number, name, params, jid, user }: TaskRequest): Promise<unknown> {
     const own = new RunningJob(jid, user);
     jobs.set(number, own);
-    grains ??= loadGrains(config);
+    const custom = findSources(config, "grains");
+    if (known?.custom !== custom) known = { custom, grains: firstGrains({ config }) };
+    const grains = await known.grains;
     const fleet = workerFleet(config, daemon, own);
     const base = createContext({ config, job: own, grains: clone(grains), fleet, fireEvent: fleet.fireEvent });
     const ask = (question: unknown): Promise<unknown> => peer.request(ASK, { number, question } satisfies Asked);
@@ -37,7 +42,7 @@ export function runWorker(): void {
     dispatch(method, params) {
       if (method === "task") return runTask(params as TaskRequest);
       if (method === "abort") jobs.get(params)?.end();
-      else [config, grains] = [{ ...(params as Start), groups: optionGroups }, undefined];
+      else [config, known] = [{ ...(params as Start), groups: optionGroups }, undefined];
       return undefined;
     },
     onFault: (error) => loggerFor(config).error(`A task failed: ${error instanceof Error ? error.stack : error}`),

@@ -9,7 +9,8 @@ import type { WritingContext } from "../../shared/functions/context.ts";
 import type { Call } from "../../shared/functions/fleet.ts";
 import { createPrinter } from "../../shared/output/printer.ts";
 import { type Dict, toDict, type Value } from "../../shared/values/value.ts";
-import { coreGrains, withStaticGrains } from "../grains/load.ts";
+import { firstGrains } from "../context.ts";
+import { coreGrains } from "../grains/load.ts";
 import { attempt } from "../grains/system.ts";
 import { RunningJob } from "../job.ts";
 import { perform } from "../perform.ts";
@@ -100,7 +101,7 @@ export async function runCall({ words, flags, load }: Invocation<typeof CALL_FLA
   const job = new RunningJob(undefined, undefined, call.function);
   const grains: Dict = flags.skipGrains
     ? new Map()
-    : withStaticGrains(config, coreGrains(config, flags.refreshGrainsCache));
+    : await firstGrains({ config, log, job }, coreGrains(config, flags.refreshGrainsCache));
   const [context, hangUp] = await callContext({ config, log, job, grains }, flags.grains || flags.doc);
   endOnSignals(job);
   const metadata = flags.setMetadata === undefined ? undefined : typeWord(flags.setMetadata);

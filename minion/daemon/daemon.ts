@@ -12,7 +12,8 @@ import { type Handlers, serve } from "../../shared/protocol/methods.ts";
 import { brief, failedStates } from "../../shared/steps/causes.ts";
 import { type Dict, isDict, toDict, toValue, type Value } from "../../shared/values/value.ts";
 import { Duties } from "../duties/duties.ts";
-import { loadGrains, reloadGrains } from "../grains/load.ts";
+import { CustomGrains } from "./custom-grains.ts";
+import { coreGrains, reloadGrains, withStaticGrains } from "../grains/load.ts";
 import { RunningJob } from "../job.ts";
 import { jobOptions, linkOptions } from "../minion.options.ts";
 import { bootId } from "../running.ts";
@@ -44,6 +45,9 @@ export class Daemon {
   /** What `environ.setenv` has set for later jobs. None removes a variable. */
   readonly #environment: Dict = new Map();
   readonly #wishes: StartWishes;
+  readonly #customGrains: CustomGrains;
+  /** The core grains at the start. Absent when all grains are an earlier daemon's. */
+  readonly #core?: Dict;
   #grains: Dict;
   #pillar?: Dict;
   #refreshing: Promise<unknown> = Promise.resolve();
@@ -61,7 +65,9 @@ export class Daemon {
     masterAddresses(config);
     this.#wishes = startWishes(config);
     if (!earlierGrains) loadIdentity(config);
-    this.#grains = earlierGrains ?? loadGrains(config);
+    if (!earlierGrains) this.#core = coreGrains(config);
+    this.#grains = earlierGrains ?? withStaticGrains(config, this.#core ?? new Map());
+    this.#customGrains = new CustomGrains(config, log);
     this.#link = new MasterLink(config, log);
   }
 
@@ -74,6 +80,7 @@ export class Daemon {
   async start(life: string, isReload = false): Promise<void> {
     const { config, log } = this;
     const isAlone = config.written.get("master_type") === "disable";
+    if (this.#core) this.#grains = withStaticGrains(config, this.#core, await this.#customGrains.collect(this.#core));
     const dispatch = serve(TO_DAEMON, this.#handlers());
     this.#closeSocket = await listenLocally(config, { dispatch });
     keepId(config);
@@ -168,7 +175,8 @@ export class Daemon {
   }
 
   async #refreshGrains(ifLinked = false): Promise<Dict> {
-    this.#grains = reloadGrains(this.config);
+    const core = coreGrains(this.config);
+    this.#grains = reloadGrains(this.config, core, await this.#customGrains.collect(core));
     // A new link begins with the grains of that moment.
     if (!ifLinked || this.#link.isUp) await this.#ask("grains", { grains: this.#grains });
     return this.#grains;

@@ -4,8 +4,7 @@ import type { WritingContext } from "../../shared/functions/context.ts";
 import { completeRequest } from "../../shared/pillar/request.ts";
 import { asker } from "../../shared/protocol/methods.ts";
 import type { Dict } from "../../shared/values/value.ts";
-import type { ContextParts } from "../context.ts";
-import { reloadGrains } from "../grains/load.ts";
+import { type ContextParts, freshGrains } from "../context.ts";
 import { loadIdentity } from "./identity.ts";
 import type { AskMaster } from "./link.ts";
 import { describeStatus, greetMasterOnce } from "./masters.ts";
@@ -29,10 +28,11 @@ export async function connectDirectly(
     pillar: () => ask("pillar", { grains, ...completeRequest(config) }),
     refreshPillar: () => ask("pillar", { grains, ...completeRequest(config), inForce: true }),
     async refreshGrains() {
-      const fresh = reloadGrains(config);
+      const fresh = await freshGrains(context);
       await ask("grains", { grains: fresh });
       return fresh;
     },
   };
-  return [remoteContext(uplink, parts), () => greeted.peer.close()];
+  const context = remoteContext(uplink, parts);
+  return [context, () => greeted.peer.close()];
 }

@@ -47,6 +47,8 @@ export const TO_WORKER = {
     grains: dictSchema,
     environment: dictSchema,
   }),
+  /** The custom grains, given the core ones. */
+  grains: method<Dict>()({ core: dictSchema }),
   cancel: method()({ jid: v.string(), force: v.boolean() }),
   /** The pillar of a minion that compiles its own. */
   pillar: method<Dict>()({ grains: dictSchema }),

@@ -1,4 +1,6 @@
 // A worker runs one job at a time. If its daemon goes away it finishes the job, with the next daemon's help if need be.
+
+import { collectCustomGrains } from "../context.ts";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../shared/config/config.ts";
 import { loggerFor } from "../../shared/config/logging.ts";
@@ -62,6 +64,10 @@ class Worker {
 
   get isBusy(): boolean {
     return this.#job !== undefined;
+  }
+
+  customGrains(core: Dict): Promise<Dict> {
+    return collectCustomGrains({ config: this.config, log: this.#log }, core);
   }
 
   cancel(jid: string, force: boolean): void {
@@ -178,6 +184,7 @@ export async function runWorker(): Promise<void> {
         worker = new Worker({ ...config, groups: optionGroups }, parent);
       },
       run: (request) => (worker as Worker).run(request),
+      grains: ({ core }) => (worker as Worker).customGrains(core),
       cancel: ({ jid, force }) => worker?.cancel(jid, force),
       pillar: ({ grains }) => (worker as Worker).pillar(grains),
       beacon: (request) => (worker as Worker).look(request),

@@ -21,7 +21,7 @@ function serverId(id: string): number {
 
 /** What the machine says of itself. `isFresh` asks again what is otherwise remembered, such as DNS. */
 export function coreGrains(config: Config, isFresh = false): Dict {
-  const { enable_fqdns_grains, grains_blacklist } = grainsOptions.read(config);
+  const { enable_fqdns_grains } = grainsOptions.read(config);
   const remembered = Remembered.in(ownFolder(config, "cache"), isFresh);
   const all = toDict({
     id: config.id,
@@ -32,22 +32,32 @@ export function coreGrains(config: Config, isFresh = false): Dict {
     ...hardwareGrains(),
     ...networkGrains(enable_fqdns_grains, remembered),
   });
-  return new Map([...all].filter(([name]) => !grains_blacklist.some((pattern) => fnmatch(str(name), pattern))));
+  return withoutBlacklisted(config, all);
 }
 
-/** Lays the `grains` file over `core`, and the `grains` option over both. */
-export function withStaticGrains(config: Config, core: Dict): Dict {
+export function withoutBlacklisted(config: Config, grains: Dict): Dict {
+  const { grains_blacklist } = grainsOptions.read(config);
+  return new Map([...grains].filter(([name]) => !grains_blacklist.some((pattern) => fnmatch(str(name), pattern))));
+}
+
+/** Each layer over the one before. */
+export function layGrains(config: Config, layers: readonly Dict[]): Dict {
+  const copies = layers.map(clone);
+  if (!grainsOptions.read(config).grains_deep_merge) return new Map(copies.flatMap((layer) => [...layer]));
+  return copies.reduce((below, over) => merge(below, over, { strategy: "recurse" }));
+}
+
+/** Lays over `core` the custom grains, then the `grains` file, then the `grains` option. */
+export function withStaticGrains(config: Config, core: Dict, custom: Dict = new Map()): Dict {
   const option = config.written.get("grains") ?? new Map();
   if (!isDict(option)) throw new UserError("The option 'grains' must be a mapping.", config.places.get("grains"));
-  const layers = [core, readMapping(path.join(config.directory, "grains")), option].map(clone);
-  if (!grainsOptions.read(config).grains_deep_merge) return new Map(layers.flatMap((layer) => [...layer]));
-  return layers.reduce((below, over) => merge(below, over, { strategy: "recurse" }));
+  return layGrains(config, [core, custom, readMapping(path.join(config.directory, "grains")), option]);
 }
 
 export const loadGrains = (config: Config): Dict => withStaticGrains(config, coreGrains(config));
 
 /** For a refresh, which also sees a `grains` option that was edited since the start. */
-export function reloadGrains(config: Config, core = coreGrains(config)): Dict {
+export function reloadGrains(config: Config, core = coreGrains(config), custom?: Dict): Dict {
   const { written } = loadConfig(config.role, { directory: config.directory, overrides: { id: config.id } });
-  return withStaticGrains({ ...config, written }, core);
+  return withStaticGrains({ ...config, written }, core, custom);
 }

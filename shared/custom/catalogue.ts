@@ -1,4 +1,5 @@
 // A tree's own modules, laid over the built-in ones function by function.
+import { shownPath } from "./files.ts";
 import type { Config } from "../config/config.ts";
 import { messageOf, UnknownFunctionError, UserError } from "../errors.ts";
 import type { WritingContext } from "../functions/context.ts";
@@ -38,13 +39,17 @@ export class CustomCatalogue<K extends Kind, Definition> extends Catalogue<Defin
   }
 
   get #now(): Progress<K, Definition> {
-    if (!this.within && !this.#progress) this.rescan();
-    return this.within ?? (this.#progress as Progress<K, Definition>);
+    const { config, kind } = this.loading;
+    this.#progress ??= this.within ?? { sources: findSources(config, kind), started: new Map(), loaded: new Map() };
+    return this.#progress;
   }
 
   override rescan(): void {
-    const sources = findSources(this.loading.config, this.loading.kind);
-    if (sources !== this.#progress?.sources) this.#progress = { sources, started: new Map(), loaded: new Map() };
+    this.#progress = undefined;
+  }
+
+  override get isSettled(): boolean {
+    return this.#now.loaded.size === this.#now.sources.length;
   }
 
   /** Until a module is loaded, it counts under every name that it claims. */
@@ -85,7 +90,7 @@ export class CustomCatalogue<K extends Kind, Definition> extends Catalogue<Defin
     const module = await load(source, new CustomCatalogue(this.builtIn, this.loading, progress)).catch(
       (error): Loaded<Definition> => ({
         name: source.name,
-        problem: error instanceof UserError ? error : new UserError(messageOf(error), { file: source.file }),
+        problem: error instanceof UserError ? error : new UserError(messageOf(error), { file: shownPath(source.file) }),
       }),
     );
     if ("problem" in module && !module.declined)
@@ -108,8 +113,10 @@ export class CustomCatalogue<K extends Kind, Definition> extends Catalogue<Defin
 
   override async module(name: string): Promise<Map<string, Definition>> {
     if (!this.#now.sources.length) return this.builtIn.module(name);
+    const progress = this.#now;
     await this.#load(this.#claiming(name));
     if (!this.builtIn.hasModule(name) && !this.#named(name).length) await this.settle();
+    if (progress !== this.#now) return this.module(name);
     const custom = this.#named(name).toReversed();
     const entries = custom.flatMap((one) =>
       [...one].map(([own, definition]) => [`${name}.${own}`, definition] as const),
@@ -131,9 +138,9 @@ export class CustomCatalogue<K extends Kind, Definition> extends Catalogue<Defin
     const found = await super.find(name);
     if (found) return found;
     // A long run may have synced since it began.
-    const before = this.#now;
+    if (findSources(this.loading.config, this.loading.kind) === this.#now.sources) return undefined;
     this.rescan();
-    return this.#now === before ? undefined : super.find(name);
+    return super.find(name);
   }
 
   override whyMissing(name: string): string | undefined {

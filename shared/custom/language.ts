@@ -22,6 +22,8 @@ export interface Definitions {
 
 export type Kind = keyof Definitions;
 
+export const KINDS: readonly Kind[] = ["modules", "states", "runners", "grains", "pillar", "beacons", "utils", "proxy"];
+
 /** One module on this machine's disk. */
 export interface Source<K extends Kind = Kind> {
   readonly kind: K;

@@ -1,4 +1,5 @@
 // Finds the custom modules on this machine. It runs none of them, so a daemon may use it.
+import { stamp } from "./files.ts";
 import fs from "node:fs";
 import path from "node:path";
 import { type Config, ownFolder } from "../config/config.ts";
@@ -37,7 +38,7 @@ export function foldersOf(config: Config, kind: Kind): string[] {
   ];
 }
 
-const PASSED_OVER = /^(\.|__pycache__$)/;
+export const isPassedOver = (name: string): boolean => name.startsWith(".") || name === "__pycache__";
 
 /** Every file below a folder, relative to it and sorted. Links to folders are not followed. */
 export function filesBelow(folder: string): string[] {
@@ -45,7 +46,7 @@ export function filesBelow(folder: string): string[] {
   try {
     return fs
       .readdirSync(folder, { withFileTypes: true })
-      .filter(({ name }) => !PASSED_OVER.test(name))
+      .filter(({ name }) => !isPassedOver(name))
       .flatMap((entry) =>
         entry.isDirectory()
           ? filesBelow(path.join(folder, entry.name)).map((file) => `${entry.name}/${file}`)
@@ -56,11 +57,6 @@ export function filesBelow(folder: string): string[] {
     // A sync has just removed it, or it is another user's.
     return [];
   }
-}
-
-function stamp(file: string): string {
-  const stats = fs.statSync(file, { throwIfNoEntry: false });
-  return `${file} ${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
 }
 
 /** The module that a file is, if it is one and not a helper of one. */

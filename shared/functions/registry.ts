@@ -29,7 +29,11 @@ export class Catalogue<Definition> {
   /** Loads the modules whose names are known only then, so that `modules` is exact. Built-in ones need none. */
   async settle(): Promise<void> {}
 
-  /** Takes in what a sync has changed. */
+  get isSettled(): boolean {
+    return true;
+  }
+
+  /** Forgets the custom modules that it has loaded, and so takes in what a sync has changed. */
   rescan(): void {}
 
   /** Why the module that should have `name` has nothing, if it was tried. */

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { createContext, refill } from "../../minion/context.ts";
+import { customGrains } from "../../minion/grains/custom.ts";
 import { coreGrains, reloadGrains } from "../../minion/grains/load.ts";
 import { optionGroups } from "../../minion/options.generated.ts";
 import { loadConfig } from "../../shared/config/load.ts";
@@ -57,7 +58,7 @@ export function testContext(site: TestSite = {}): TestContext {
   const grains = reloadGrains(config, own);
   const [logged, events]: [string[], TestContext["events"]] = [[], []];
   const fixed = toDict(site.pillar);
-  const context = createContext({
+  const context: WritingContext = createContext({
     config,
     grains,
     exec: site.exec,
@@ -67,7 +68,7 @@ export function testContext(site: TestSite = {}): TestContext {
       refresh: async () => fixed,
       compile: async (request) => merge(fixed, request?.override ?? new Map()),
     },
-    refreshGrains: async () => refill(grains, reloadGrains(config, own)),
+    refreshGrains: async () => refill(grains, reloadGrains(config, own, await customGrains(context, own))),
     fireEvent: async (tag, data, where = "master") =>
       void events.push({ tag, data: toDict({ data }).get("data") ?? null, where }),
   });

@@ -1,3 +1,4 @@
+import { reloadModules } from "./sync.ts";
 import fs from "node:fs";
 import path from "node:path";
 import { type Config, ownFolder } from "../../../shared/config/config.ts";
@@ -48,17 +49,18 @@ export const refresh_grains = defineFunction({
 });
 
 export const refresh_modules = defineFunction({
-  summary: "Read the grains anew. Modules need no refresh: each job looks for the programs that it needs.",
+  summary: "Read the grains anew, and have custom modules say again whether they are available.",
   effect: "idempotent",
   args: { async: optional(flag("It has always finished when it returns."), true) },
   async run(_, context) {
     await context.refreshGrains();
+    reloadModules(context);
     return true;
   },
 });
 
 export const clear_cache = defineFunction({
-  summary: "Remove the minion's cache of files, results and remembered grains.",
+  summary: "Remove the minion's cache of files, results, custom modules and remembered grains.",
   effect: "idempotent",
   args: {},
   run(_, { config }) {

@@ -1,52 +1,43 @@
-import path from "node:path";
+import { copiedByKind, listSynced, SYNC_LISTS } from "../../../shared/custom/sync.ts";
 import { UserError } from "../../../shared/errors.ts";
-import { type Bound, flag, mapOf, optional, words } from "../../../shared/functions/args.ts";
+import { type Bound, flag, optional, words } from "../../../shared/functions/args.ts";
 import type { WritingContext } from "../../../shared/functions/context.ts";
 import { defineFunction, type FunctionDefinition } from "../../../shared/functions/function.ts";
-import { linkOptions } from "../../minion.options.ts";
+import { compilesPillar, refreshAll, sync } from "./sync.ts";
 
 const KINDS = [
   ..."beacons clouds engines executors grains log_handlers matchers modules output proxymodules".split(" "),
   ..."renderers returners sdb serializers states thorium utils".split(" "),
 ];
 
-const NOTES = "Custom modules are not supported yet. A tree that has none syncs; one that has some fails, naming them.";
+const NOTES = "It gives what was new or different. All is in force when it returns.";
 
 const args = {
-  saltenv: optional(words("The environments to look in. By default, all.")),
+  saltenv: optional(words("The environments to sync from. Default: those in which the top file matches, else `base`.")),
   refresh: optional(flag("Refresh the grains and the pillar afterwards."), true),
-  extmod_whitelist: optional(mapOf(words(), "For each kind, the only modules to look at.")),
-  extmod_blacklist: optional(mapOf(words(), "For each kind, the modules to pass over.")),
+  ...SYNC_LISTS,
 };
 
-async function customModules(
-  kinds: readonly string[],
-  given: Bound<typeof args>,
-  { files }: WritingContext,
-): Promise<string[]> {
-  const found: string[] = [];
-  for (const saltenv of given.saltenv ?? (await files.environments())) {
-    for (const kind of kinds) {
-      const isWanted = (name: string): boolean =>
-        (given.extmod_whitelist?.get(kind)?.includes(name) ?? true) &&
-        !given.extmod_blacklist?.get(kind)?.includes(name);
-      const listing = await files.list(saltenv, kind === "proxymodules" ? "_proxy" : `_${kind}`);
-      const code = listing.files.filter(
-        (file) => /\.(pyx?|so|zip|[mc]?[jt]s)$/.test(file) && isWanted(path.parse(file).name),
-      );
-      found.push(...code.map((file) => `salt://${file} (${saltenv})`));
-    }
-  }
-  return found;
+async function topEnvironments(context: WritingContext): Promise<string[]> {
+  // The top file is not rendered if there is no choice: it may itself need what is about to be synced.
+  if ((await context.files.environments()).every((name) => name === "base")) return ["base"];
+  const { matchTop } = await import("../../../shared/state/highstate.ts");
+  const matches = await matchTop(context).catch((error: unknown) => {
+    if (!(error instanceof UserError)) throw error;
+    throw new UserError(`The top file cannot be used, so name the environments with 'saltenv'. ${error.message}`);
+  });
+  return matches.size ? [...matches.keys()] : ["base"];
 }
 
-async function sync(kinds: readonly string[], given: Bound<typeof args>, context: WritingContext): Promise<void> {
-  const found = await customModules(kinds, given, context);
-  if (found.length)
-    throw new UserError(`Custom modules are not supported yet, so these were not loaded: ${found.join(", ")}.`);
-  if (!given.refresh) return;
-  await context.refreshGrains();
-  await context.pillar.refresh();
+async function syncAsked(
+  kinds: readonly string[],
+  given: Bound<typeof args>,
+  context: WritingContext,
+): Promise<Map<string, string[]>> {
+  const environments = given.saltenv?.length ? given.saltenv : await topEnvironments(context);
+  const synced = await sync(context, kinds, { ...given, environments });
+  if (given.refresh) await refreshAll(context);
+  return copiedByKind(synced);
 }
 
 const syncOf = (kind: string): FunctionDefinition<typeof args> =>
@@ -55,7 +46,13 @@ const syncOf = (kind: string): FunctionDefinition<typeof args> =>
     notes: NOTES,
     effect: "idempotent",
     args,
-    run: (given, context) => sync([kind], given, context).then(() => []),
+    async run(given, context) {
+      if (kind === "pillar" && !compilesPillar(context))
+        throw new UserError(
+          "This minion's pillar is compiled on the master: run the runner saltutil.sync_pillar there.",
+        );
+      return (await syncAsked([kind], given, context)).get(kind);
+    },
   });
 
 export const sync_all = defineFunction({
@@ -63,11 +60,14 @@ export const sync_all = defineFunction({
   notes: NOTES,
   effect: "idempotent",
   args,
-  async run(given, context) {
-    const kinds = linkOptions.read(context.config).file_client === "local" ? [...KINDS, "pillar"] : KINDS;
-    await sync(kinds, given, context);
-    return Object.fromEntries(kinds.map((kind) => [kind, []]));
-  },
+  run: (given, context) => syncAsked(compilesPillar(context) ? [...KINDS, "pillar"] : KINDS, given, context),
+});
+
+export const list_extmods = defineFunction({
+  summary: "List the custom modules that were synced, by kind.",
+  effect: "reads",
+  args: {},
+  run: (_, context) => listSynced(context),
 });
 
 export const sync_beacons = syncOf("beacons");
@@ -88,3 +88,5 @@ export const sync_serializers = syncOf("serializers");
 export const sync_states = syncOf("states");
 export const sync_thorium = syncOf("thorium");
 export const sync_utils = syncOf("utils");
+
+export { sync_output as sync_outputters };

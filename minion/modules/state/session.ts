@@ -125,12 +125,16 @@ async function contextFor(args: Rendering, outer: WritingContext): Promise<Writi
 
 type Work = (context: WritingContext) => Promise<Answer>;
 
+/** The answer of a run whose pillar did not render, unless it is forced. */
+export async function pillarFailure({ force }: Rendering, context: WritingContext): Promise<Answer | undefined> {
+  const errors = force ? [] : asList((await context.pillar.current()).get("_errors"));
+  if (!errors.length) return undefined;
+  return withStatus(["Pillar failed to render with the following messages:", ...errors], PILLAR_FAILURE);
+}
+
 async function withGoodPillar(args: Rendering, outer: WritingContext, work: Work): Promise<Answer> {
   const context = await contextFor(args, outer);
-  const errors = args.force ? [] : asList((await context.pillar.current()).get("_errors"));
-  return errors.length
-    ? withStatus(["Pillar failed to render with the following messages:", ...errors], PILLAR_FAILURE)
-    : work(context);
+  return (await pillarFailure(args, context)) ?? work(context);
 }
 
 /** For a function that only renders. It is in no run's way, and waits for them only if it is asked to. */

@@ -1,4 +1,5 @@
 // The functions that apply SLS files.
+
 import { UserError } from "../../../shared/errors.ts";
 import { optional, text, words } from "../../../shared/functions/args.ts";
 import type { WritingContext } from "../../../shared/functions/context.ts";
@@ -8,11 +9,13 @@ import { field } from "../../../shared/state/low.ts";
 import { STATE_FAILURE } from "../../../shared/state/run.ts";
 import { didYouMean } from "../../../shared/values/nearest.ts";
 import type { Value } from "../../../shared/values/value.ts";
+import { syncForHighstate } from "../saltutil/sync.ts";
 import { refusalsFor } from "./disabled.ts";
 import {
   type Answer,
   compileFailure,
   exclude,
+  pillarFailure,
   queue,
   RUNNING,
   type Running,
@@ -21,7 +24,7 @@ import {
   slsNames,
   test,
 } from "./session.ts";
-import { withTopMatches } from "./top-matches.ts";
+import { topMatches } from "./top-matches.ts";
 
 const whitelist = optional(words("Apply only these of the SLS names that the top file gives."));
 
@@ -33,20 +36,24 @@ function nothingToApply(comment: string): Answer {
 }
 
 const applyTop = (name: string, args: Applying, outer: WritingContext, file?: string): Promise<Answer> =>
-  running(name, args, outer, (context) =>
-    withTopMatches(context, file, async (matches) => {
-      if (!matches.size)
-        return nothingToApply(`No top file was found, or none of its targets matches ${outer.config.id}.`);
-      const isListed = (sls: string): boolean => !args.whitelist?.length || args.whitelist.includes(sls);
-      const high = await renderTree(
-        context,
-        new Map([...matches].map(([saltenv, all]) => [saltenv, all.filter(isListed)])),
-      );
-      const isEmpty = !high.ids.size && !high.extensions.length && !high.errors.length;
-      if (isEmpty) return nothingToApply("The SLS files that the top file gives this minion hold no states.");
-      return runCompiled(compileHigh(context.config, high, args.exclude), args, context);
-    }),
-  );
+  // The pillar is judged after the sync, which may bring what it lacked.
+  running(name, { ...args, force: true }, outer, async (context) => {
+    const matches = await topMatches(context, file);
+    if (typeof matches !== "string" && matches.size) await syncForHighstate(context, [...matches.keys()]);
+    const failure = await pillarFailure(args, context);
+    if (failure) return failure;
+    if (typeof matches === "string") return compileFailure([matches]);
+    if (!matches.size)
+      return nothingToApply(`No top file was found, or none of its targets matches ${outer.config.id}.`);
+    const isListed = (sls: string): boolean => !args.whitelist?.length || args.whitelist.includes(sls);
+    const high = await renderTree(
+      context,
+      new Map([...matches].map(([saltenv, all]) => [saltenv, all.filter(isListed)])),
+    );
+    const isEmpty = !high.ids.size && !high.extensions.length && !high.errors.length;
+    if (isEmpty) return nothingToApply("The SLS files that the top file gives this minion hold no states.");
+    return runCompiled(compileHigh(context.config, high, args.exclude), args, context);
+  });
 
 function applyHighstate(name: string, args: Applying, context: WritingContext): Answer | Promise<Answer> {
   const refusals = refusalsFor(["highstate"], context);

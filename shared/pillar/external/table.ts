@@ -1,6 +1,7 @@
 import { str } from "../../values/repr.ts";
 import type { Dict, Value } from "../../values/value.ts";
 import type { Compilation } from "../compilation.ts";
+import { customSource } from "./custom.ts";
 
 type Source = (compilation: Compilation, entry: Value, kind: string) => Promise<Dict>;
 
@@ -20,9 +21,12 @@ export async function addExternal(compilation: Compilation, base: Dict): Promise
   for (const [key, entry] of ext_pillar.flatMap((item) => [...item])) {
     const kind = str(key);
     if (exclude_ext_pillar.includes(kind)) continue;
-    const source = await SOURCES.get(kind)?.();
+    const custom = await customSource(compilation, kind);
+    const source: Source | undefined = custom ? () => custom(entry, pillar) : await SOURCES.get(kind)?.();
     if (!source) {
-      compilation.report(`The ext_pillar '${kind}' is not supported. There are ${[...SOURCES.keys()].join(", ")}.`);
+      compilation.report(
+        `The ext_pillar '${kind}' is not supported. There are ${[...SOURCES.keys()].join(", ")}. A custom one needs saltutil.sync_pillar first.`,
+      );
       continue;
     }
     const data = await compilation.attempt(`The ext_pillar '${kind}' failed.`, () => source(compilation, entry, kind));

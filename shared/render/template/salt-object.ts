@@ -9,6 +9,9 @@ import type { Value } from "../../values/value.ts";
 const ASKS =
   /(\w+)\.\w+['"]\s*(?:not\s+)?in\s+salt\b|\bsalt(?:\.get\(\s*['"](\w+)\.|(?:\[\s*['"]|\.)(\w+)\.\w+(?:['"]\s*\])?\s*(?:is\s|\|\s*d))/g;
 
+/** The module in `salt['module.function']` and `salt.module.function`. */
+const NAMES = /\bsalt(?:\[\s*['"]|\.)(\w+)\./g;
+
 /** Maps for other systems often name grains that this one lacks, and a default may be missing while it is not needed. */
 const PICKS = /^(pillar|grains|config|defaults|slsutil)\.(get|filter_by|merge|merge_all|update|deepcopy)$/;
 
@@ -50,9 +53,13 @@ export class SaltObject extends TemplateObject {
 
   /** A look-up cannot wait, and loading every module is slow: this loads those whose functions a template asks about. */
   async prepareFor(source: string): Promise<void> {
+    const { functions } = this.context;
+    // A custom module may work out its name as it loads.
+    if (!functions.isSettled && [...source.matchAll(NAMES)].some(([, module = ""]) => !functions.hasModule(module)))
+      await functions.settle();
     for (const [, ...groups] of source.includes("salt") ? source.matchAll(ASKS) : []) {
       const module = groups.find(Boolean) ?? "";
-      if (!this.known.has(module)) this.known.set(module, [...(await this.context.functions.module(module)).keys()]);
+      if (!this.known.has(module)) this.known.set(module, [...(await functions.module(module)).keys()]);
     }
   }
 
@@ -61,7 +68,7 @@ export class SaltObject extends TemplateObject {
     const { functions } = this.context;
     if (functions.peek(key)) return true;
     const [module = ""] = key.split(".");
-    return !this.known.has(module) && functions.hasModule(module);
+    return this.known.get(module)?.includes(key) ?? functions.hasModule(module);
   }
 
   override attribute(name: string): Item {
@@ -77,9 +84,10 @@ export class SaltObject extends TemplateObject {
   private whyMissing(name: string): string {
     const [module = "", rest] = name.split(".");
     const { modules } = this.context.functions;
+    const why = this.context.functions.whyMissing(name);
     const others = modules.includes(module)
       ? (this.known.get(module) ?? [])
       : modules.map((one) => (rest ? `${one}.${rest}` : one));
-    return `The ${rest ? "function" : "module"} '${name}' is not available.${didYouMean(name, others)}`;
+    return `The ${rest ? "function" : "module"} '${name}' is not available.${why ? ` ${why}` : didYouMean(name, others)}`;
   }
 }
