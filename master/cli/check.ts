@@ -1,6 +1,5 @@
 // `master plan`, `master graph` and `master lint`. They render in this process, and keep nothing.
 
-import { withTreesModules } from "../check/custom.ts";
 import path from "node:path";
 import { createContext, RunningJob } from "../../minion/entry.ts";
 import { parseCallArguments } from "../../shared/cli/arguments.ts";
@@ -16,6 +15,7 @@ import { createPrinter, type Printer, stdoutWriter } from "../../shared/output/p
 import { defuse } from "../../shared/output/style.ts";
 import { callOf } from "../../shared/steps/calls.ts";
 import { isDict, toDict, toValue, type Value } from "../../shared/values/value.ts";
+import { withTreesModules } from "../check/custom.ts";
 import { drawGraph } from "../check/diagram.ts";
 import { findingsData, formatFindings, hasErrors } from "../check/lint/findings.ts";
 import { lintSubject } from "../check/lint/lint.ts";

@@ -21,10 +21,10 @@ import {
 import { asker, serve } from "../../shared/protocol/methods.ts";
 import { Peer } from "../../shared/protocol/peer.ts";
 import { type Dict, toDict } from "../../shared/values/value.ts";
+import { firstGrains } from "../context.ts";
 import type { AskMaster } from "../daemon/link.ts";
 import { remoteContext, type Uplink } from "../daemon/remote.ts";
 import { lostResult, notStarted, runJob } from "../daemon/run-job.ts";
-import { loadGrains } from "../grains/load.ts";
 import { attempt } from "../grains/system.ts";
 import { RunningJob } from "../job.ts";
 import { optionGroups } from "../options.generated.ts";
@@ -52,9 +52,10 @@ async function perform(
   job: RunningJob,
   { call, extra }: JobMessage,
 ): Promise<ResultMessage> {
-  const grains = loadGrains(config);
+  const readGrains = (): Promise<Dict> => firstGrains({ config, log, job });
+  const grains = await readGrains();
   const pillar = (): Promise<Dict> => ask("pillar", { grains, ...completeRequest(config) });
-  const uplink: Uplink = { ask, pillar, refreshPillar: pillar, refreshGrains: async () => loadGrains(config) };
+  const uplink: Uplink = { ask, pillar, refreshPillar: pillar, refreshGrains: readGrains };
   const context = remoteContext(uplink, { config, log, job, grains });
   const shown = shownCall(call, await context.functions.find(call.function));
   noteRunning(config, job.jid, process.pid, toDict({ ...shown, tgt: config.id, user: job.user }));

@@ -1,10 +1,11 @@
 // A tree's own modules, laid over the built-in ones function by function.
-import { shownPath } from "./files.ts";
+
 import type { Config } from "../config/config.ts";
 import { messageOf, UnknownFunctionError, UserError } from "../errors.ts";
 import type { WritingContext } from "../functions/context.ts";
 import { Catalogue } from "../functions/registry.ts";
 import type { Logger } from "../host/log.ts";
+import { shownPath } from "./files.ts";
 import type { Definitions, Kind, Loaded } from "./language.ts";
 import { type Found, findSources } from "./sources.ts";
 

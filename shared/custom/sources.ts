@@ -1,9 +1,10 @@
 // Finds the custom modules on this machine. It runs none of them, so a daemon may use it.
-import { stamp } from "./files.ts";
+
 import fs from "node:fs";
 import path from "node:path";
 import { type Config, ownFolder } from "../config/config.ts";
 import { customOptions } from "./custom.options.ts";
+import { stamp } from "./files.ts";
 import type { Kind, Language, Source } from "./language.ts";
 import { LANGUAGES } from "./languages.ts";
 

@@ -3,8 +3,8 @@ import { UserError } from "../../errors.ts";
 import type { WritingContext } from "../../functions/context.ts";
 import type { FunctionDefinition } from "../../functions/function.ts";
 import type { StateDefinition } from "../../functions/state.ts";
-import type { Definitions, Kind, Loaded, Source } from "../language.ts";
 import { shownPath } from "../files.ts";
+import type { Definitions, Kind, Loaded, Source } from "../language.ts";
 import { guardFunction, guardState } from "./guard.ts";
 import { Linker } from "./linker.ts";
 
