@@ -24,7 +24,8 @@ type CallFlags = Flags<typeof CALL_FLAGS>;
 const NO_SUCH_FUNCTION = 255;
 
 function overridesOf(flags: CallFlags): Keywords {
-  const roots = (folders: string[]) => (folders.length ? { base: folders.map((one) => path.resolve(one)) } : undefined);
+  const absolute = (folders: string[]) => (folders.length ? folders.map((one) => path.resolve(one)) : undefined);
+  const roots = (folders: string[]) => (folders.length ? { base: absolute(folders) } : undefined);
   return {
     id: flags.id,
     master: flags.master,
@@ -32,6 +33,8 @@ function overridesOf(flags: CallFlags): Keywords {
     use_master_when_local: flags.local ? false : undefined,
     file_roots: roots(flags.fileRoot),
     pillar_roots: roots(flags.pillarRoot),
+    module_dirs: absolute(flags.moduleDirs),
+    states_dirs: absolute(flags.statesDir),
     auth_timeout: flags.timeout,
     state_output_diff: flags.outputDiff || undefined,
   };

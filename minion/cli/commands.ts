@@ -5,7 +5,6 @@ import { OUTPUT_FLAGS } from "../../shared/output/printer.ts";
 import { installCommands } from "../install/commands.ts";
 import { optionGroups } from "../options.generated.ts";
 
-const NO_CUSTOM_CODE = "Custom modules are not loaded yet.";
 const NO_EXECUTORS = "Functions are always called directly.";
 
 export const CALL_FLAGS = {
@@ -29,8 +28,8 @@ export const CALL_FLAGS = {
   ...OUTPUT_FLAGS,
   returners: valued("--return <names>", "Also send the result to these returners"),
   cachedir: refused("--cachedir <folder>", "Caches are kept below the option root_dir."),
-  moduleDirs: refused("-m, --module-dirs <folder>", NO_CUSTOM_CODE),
-  statesDir: refused("--states-dir <folder>", NO_CUSTOM_CODE),
+  moduleDirs: repeated("-m, --module-dirs <folder>", "Also load custom modules from this folder"),
+  statesDir: repeated("--states-dir <folder>", "Also load custom states from this folder"),
   executors: refused("--module-executors <list>", NO_EXECUTORS),
   executorOpts: refused("--executor-opts <yaml>", NO_EXECUTORS),
   proxyid: refused("--proxyid <id>", "There are no proxy minions."),

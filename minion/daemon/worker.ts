@@ -1,6 +1,5 @@
 // A worker runs one job at a time. If its daemon goes away it finishes the job, with the next daemon's help if need be.
 
-import { collectCustomGrains } from "../context.ts";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../shared/config/config.ts";
 import { loggerFor } from "../../shared/config/logging.ts";
@@ -14,6 +13,7 @@ import { connectToParent } from "../../shared/protocol/worker-pool.ts";
 import { str } from "../../shared/values/repr.ts";
 import type { Dict, Value } from "../../shared/values/value.ts";
 import type { Lookout } from "../beacons/lookout.ts";
+import { collectCustomGrains } from "../context.ts";
 import { RunningJob } from "../job.ts";
 import { linkOptions } from "../minion.options.ts";
 import { optionGroups } from "../options.generated.ts";

@@ -104,9 +104,17 @@ describe("custom modules in a fleet", () => {
     await until("the start event", () => /salt\/minion\/web1\/start.*"role": "web"/.test(events.output()));
   });
 
+  test("a custom beacon fires", async () => {
+    fleet.write("out/nologin", "Upgrading");
+    const events = fleet.begin("salt-run state.event 'salt/beacon/*'");
+    await fleet.answering(["web1"]);
+    await fleet.ok(`salt web1 beacons.add nologin "[{file: $ROOT/out/nologin}, {interval: 0.2}]"`);
+    await until("its event", () => /salt\/beacon\/web1\/nologin\/shut.*Upgrading/.test(events.output()));
+    await fleet.ok("salt web1 beacons.delete nologin");
+  });
+
   test("grains that end their process leave the last ones in force", async () => {
     fleet.write("salt/_grains/bad.ts", "process.exit(3);");
-    await fleet.answering(["web1"]);
     await onWeb1("saltutil.sync_grains");
     expect(await onWeb1("grains.get role")).toBe("web");
     expect(fleet.logs()).toContain("The custom grains stay as they were");
@@ -118,6 +126,7 @@ test.runIf(needsExecutables())("the single-file minion runs TypeScript", async (
   fs.cpSync(`${EXAMPLE}/salt`, site.path("salt"), { recursive: true });
   site.configure("own/minion", { id: "web1", root_dir: "@ROOT@/run", master: "127.0.0.1", enable_fqdns_grains: false });
   const call = `${executable("minion")} call -c own --local --file-root salt --pillar-root pillar`;
+  expect(await site.ok(`${call} -m salt motd.render Hi`)).toContain("Hi, web1");
   await site.ok(`${call} saltutil.sync_all`);
   await site.ok(`${call} state.single motd.shown "$ROOT/out/motd" greeting=Hi`);
   expect(site.read("out/motd")).toContain("Hi, web1");

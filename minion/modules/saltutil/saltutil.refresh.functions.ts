@@ -1,4 +1,3 @@
-import { reloadModules } from "./sync.ts";
 import fs from "node:fs";
 import path from "node:path";
 import { type Config, ownFolder } from "../../../shared/config/config.ts";
@@ -7,6 +6,7 @@ import { flag, number, optional } from "../../../shared/functions/args.ts";
 import { defineFunction } from "../../../shared/functions/function.ts";
 import { namesIn } from "../../grains/system.ts";
 import { linkOptions } from "../../minion.options.ts";
+import { reloadModules } from "./sync.ts";
 
 /** A daemon hears of the master's pillar by itself, but takes its schedule and beacons from a local one only when told. */
 async function tellOfLocalPillar(config: Config): Promise<void> {

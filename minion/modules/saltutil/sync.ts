@@ -1,7 +1,9 @@
 // Syncs on a minion, and puts what came into force.
+
 import { customOptions } from "../../../shared/custom/custom.options.ts";
 import { findSources } from "../../../shared/custom/sources.ts";
 import { type Synced, type SyncRequest, syncKinds } from "../../../shared/custom/sync.ts";
+import { call } from "../../../shared/functions/call.ts";
 import type { Context, WritingContext } from "../../../shared/functions/context.ts";
 import { linkOptions } from "../../minion.options.ts";
 
@@ -27,7 +29,7 @@ export async function sync(
 
 export async function refreshAll(context: WritingContext): Promise<void> {
   await context.refreshGrains();
-  await context.pillar.refresh();
+  await call(context, "saltutil.refresh_pillar");
   reloadModules(context);
 }
 

@@ -63,23 +63,12 @@ interface BeaconDefinition<Table extends ArgTable> extends Documented {
   poll(args: Bound<Table>, context: WritingContext): Eventually<readonly Data[]>;
 }
 
-/** What the minion reads of a beacon's configuration, or adds to it. */
-const NOT_THE_BEACONS = new Set<unknown>([
-  "interval",
-  "enabled",
-  "disable_during_state_run",
-  "beacon_module",
-  "run_once",
-  "_beacon_name",
-]);
-
 export const defineBeacon = <const Table extends ArgTable>(definition: BeaconDefinition<Table>): FunctionDefinition =>
   defineFunction({
     summary: definition.summary,
     args: { config: anyValue("Its entry in `beacons`.") },
     run({ config }, context) {
       const entries = asList(config).flatMap((item) => (isDict(item) ? [...item] : []));
-      const own = new Map(entries.filter(([name]) => !NOT_THE_BEACONS.has(name)));
-      return definition.poll(bind("beacon", definition, [], own), context);
+      return definition.poll(bind("beacon", definition, [], new Map(entries)), context);
     },
   });

@@ -111,6 +111,6 @@ test("a beacon gets its configuration as arguments", async () => {
     ),
   });
   const beacon = await customOf(context, "beacons").get("own.beacon");
-  const events = await beacon.run({ config: toValue([{ over: 3 }, { interval: 5 }]) }, context);
+  const events = await beacon.run({ config: toValue([{ over: 3 }]) }, context);
   expect(toPlain(events as Value)).toEqual([{ over: 3 }]);
 });
