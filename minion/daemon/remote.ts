@@ -30,6 +30,12 @@ function remotePillar(uplink: Uplink, { config, grains }: ContextParts): PillarS
 
 export function remoteContext(uplink: Uplink, parts: ContextParts & { readonly grains: Dict }): WritingContext {
   const { config, grains } = parts;
+  if (config.written.get("master_type") === "disable") {
+    const alone = createContext(parts);
+    const fireEvent: WritingContext["fireEvent"] = async (tag, data, where) =>
+      where === "local" ? uplink.fireLocally?.(tag, toValue(data)) : alone.fireEvent(tag, data, where);
+    return { ...alone, fireEvent };
+  }
   const cache = path.join(ownFolder(config, "cache"), "files");
   const served = {
     pillar: remotePillar(uplink, parts),

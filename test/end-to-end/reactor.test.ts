@@ -95,6 +95,19 @@ test("a start fires both of its events with the chosen grains, and applies the s
   expect(await written("boot")).toBe("booted\n");
 });
 
+test("a minion with no master applies its startup states from its own files", async () => {
+  fleet.write("alone/hello.sls", `${append("hello", "alone.out")}: cmd.run\n`);
+  const options = {
+    master_type: "disable",
+    file_client: "local",
+    file_roots: { base: ["@ROOT@/alone"] },
+    sls_list: ["hello"],
+  };
+  await fleet.addMinion("alone", { options, accept: false });
+  expect(await written("alone.out")).toBe("hello\n");
+  await fleet.stop("alone");
+});
+
 test("what salt-call returns is a job, and each of its failed states an event", async () => {
   await fleet.ok("salt-call -c minions/web1 test.echo unheard --no-return-event");
   await fleet.sh("salt-call -c minions/web1 state.apply broken queue=True");
