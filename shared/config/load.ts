@@ -6,7 +6,7 @@ import { codeOf, type Place, UserError } from "../errors.ts";
 import type { Keywords } from "../functions/call.ts";
 import { readIfThere } from "../host/atomic.ts";
 import { expandGlob } from "../host/glob.ts";
-import { decodeText, withCleanEnd } from "../host/text.ts";
+import { decodeText } from "../host/text.ts";
 import { loadYaml } from "../render/yaml/load.ts";
 import { merge } from "../values/merge.ts";
 import { str } from "../values/repr.ts";
@@ -25,7 +25,7 @@ export interface LoadOptions {
 
 function readText(file: string): string {
   try {
-    return withCleanEnd(decodeText(readIfThere(file) ?? Buffer.alloc(0), file));
+    return decodeText(readIfThere(file) ?? Buffer.alloc(0), file);
   } catch (error) {
     if (codeOf(error) === "EACCES")
       throw new UserError("You may not read this file. Run as its owner or root.", { file });

@@ -13,10 +13,3 @@ export function decodeText(bytes: Uint8Array, file: string): string {
   const line = lines.findIndex((one) => !isUtf8(Buffer.from(one, "latin1"))) + 1;
   throw new UserError("This line is not valid UTF-8. Save the file as UTF-8.", { file, line });
 }
-
-/** A data file as if it ended cleanly. In YAML, a `|` block that comes last would show how an editor left the end. */
-export function withCleanEnd(source: string): string {
-  const content = source.trimEnd().length;
-  const [own = "", ...blank] = source.slice(content).split(/\r\n?|\n/);
-  return content ? source.slice(0, content) + own + "\n".repeat(Math.max(1, blank.length)) : source;
-}

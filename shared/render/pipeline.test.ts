@@ -51,6 +51,7 @@ test("what a template does to opts ends with the job", async () => {
 
 test.each([
   ["ifelse('other', 1, 'node*', 2, 3)", "2"],
+  ["[[1, 1, 2] | is_sorted, ['b', 'a'] | is_sorted]", "[True, False]"],
   ["({'a': 1} | json | load_yaml).a", "1"],
   ["['a', 'b'] | map('md5') | map('length') | list", "[32, 32]"],
   ["range(9) | random_shuffle(seed='x') == range(9) | random_shuffle(seed='x')", "True"],

@@ -1,7 +1,7 @@
 // Renders users' files: SLS files through a pipe of renderers, and templates through one.
 import { type Place, UserError } from "../errors.ts";
 import type { Context } from "../functions/context.ts";
-import { decodeText, withCleanEnd } from "../host/text.ts";
+import { decodeText } from "../host/text.ts";
 import { didYouMean } from "../values/nearest.ts";
 import type { Value } from "../values/value.ts";
 import { Places } from "./places.ts";
@@ -78,10 +78,10 @@ export async function renderSls(context: Context, request: RenderRequest): Promi
   const shebang = /^#!(?!\/)(.*)/.exec(first.data)?.[1];
   const pipe = shebang ?? request.renderer ?? renderOptions.read(context.config).renderer;
   const named = { ...request, sls: request.sls ?? "" };
-  const renderers = await findPipe(context, pipe.trim(), { file: request.path, line: shebang ? 1 : undefined });
-  const isYamlFile = typeof request.source !== "string" && renderers.includes(yaml);
-  let stage: Stage = isYamlFile ? { ...first, data: withCleanEnd(first.data) } : first;
-  for (const render of renderers) stage = await render(stage, named, context);
+  let stage: Stage = first;
+  for (const render of await findPipe(context, pipe.trim(), { file: request.path, line: shebang ? 1 : undefined })) {
+    stage = await render(stage, named, context);
+  }
   return { data: stage.data, places: stage.places ?? new Places(stage.origin) };
 }
 

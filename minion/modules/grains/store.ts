@@ -4,7 +4,7 @@ import { ownFolder } from "../../../shared/config/config.ts";
 import { UserError } from "../../../shared/errors.ts";
 import { perJob, type WritingContext } from "../../../shared/functions/context.ts";
 import { readIfThere, replaceFile } from "../../../shared/host/atomic.ts";
-import { decodeText, withCleanEnd } from "../../../shared/host/text.ts";
+import { decodeText } from "../../../shared/host/text.ts";
 import { loadYaml } from "../../../shared/render/yaml/load.ts";
 import { str } from "../../../shared/values/repr.ts";
 import { clone, type Dict, equal, isDict, isList } from "../../../shared/values/value.ts";
@@ -24,7 +24,7 @@ function amendReports(context: WritingContext, values: Dict): void {
 
 function readGrainsFile(file: string): Dict {
   const bytes = readIfThere(file);
-  const stored = (bytes && loadYaml(withCleanEnd(decodeText(bytes, file)), { file })) ?? new Map();
+  const stored = (bytes && loadYaml(decodeText(bytes, file), { file })) ?? new Map();
   if (!isDict(stored)) throw new UserError("The file must map grain names to values. It was left as it is.", { file });
   return clone(stored);
 }
