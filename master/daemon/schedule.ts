@@ -34,7 +34,7 @@ export async function claimTurn(store: Store, name: string, { time, from, to }: 
 async function perform(master: Master, { name, options, returners }: Entry, call: Call): Promise<void> {
   const caller = { user: scheduleUser(name), jid: master.jobs.newJid(), signal: master.stopping };
   const unrecorded = async (): Promise<Outcome> => {
-    const context = { ...master, ...caller, progress: async () => {} };
+    const context = { ...master, call, ...caller, progress: async () => {} };
     return runDefinition(call.function, await master.runners.get(call.function), context, call.args, call.kwargs);
   };
   const outcome = await (options.return_job === true ? master.runner(call, caller) : unrecorded());
