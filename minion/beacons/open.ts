@@ -1,5 +1,6 @@
 // Finds the beacon that an entry names: a tree's own, or else a built-in one.
 import { customOf } from "../../shared/custom/catalogue.ts";
+import { mayBeCustom } from "../../shared/custom/sources.ts";
 import { UserError } from "../../shared/errors.ts";
 import { runDefinition } from "../../shared/functions/call.ts";
 import type { WritingContext } from "../../shared/functions/context.ts";
@@ -26,10 +27,12 @@ export async function availableBeacons(context: WritingContext): Promise<string[
 
 /** Throws if there is no such beacon, or its settings are wrong. */
 export async function openBeacon({ name, module, own, items }: BeaconSettings, first: WritingContext): Promise<Watch> {
+  const builtIn = BUILT_IN.get(module);
+  // Asking for a name that no custom module claims would load them all.
+  if (builtIn && !mayBeCustom(first.config, "beacons", module, true)) return builtIn(name, own);
   const custom = customOf(first, "beacons");
   if (!(await custom.find(`${module}.beacon`))) {
     const why = custom.whyMissing(module);
-    const builtIn = BUILT_IN.get(module);
     if (builtIn) return builtIn(name, own);
     throw new UserError(`There is no beacon '${module}'.${why ? ` ${why}` : didYouMean(module, BUILT_IN.keys())}`);
   }
