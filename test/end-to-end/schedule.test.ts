@@ -3,6 +3,9 @@ import { expect, test } from "vitest";
 import { sharedFleet } from "../support/fleet.ts";
 import { until } from "../support/scratch.ts";
 
+const customBeacon = (poll: string): string => `import { defineBeacon, text } from "saltern";
+export default defineBeacon({ summary: "A test.", args: { word: text() }, poll: ({ word }) => ${poll} });\n`;
+
 const fleet = sharedFleet({
   minions: ["web"],
   masterOptions: {
@@ -17,6 +20,8 @@ const fleet = sharedFleet({
   files: {
     "pillar/top.sls": "base: {web: [web]}\n",
     "pillar/web.sls": "{}\n",
+    "salt/_beacons/spin.ts": customBeacon("{ for (;;); }"),
+    "salt/_beacons/greet.ts": customBeacon('[{ tag: "said", word }]'),
     "salt/nightly.sls": "done: test.succeed_with_changes\n",
   },
 });
@@ -76,6 +81,16 @@ test("a refreshed pillar brings a job, a beacon and mine functions", async () =>
   fleet.write("pillar/web.sls", "{}\n");
   await fleet.ok("salt web saltutil.refresh_pillar");
   expect(await onWeb("schedule.show_next_fire_time tick")).not.toHaveProperty("next_fire_time");
+});
+
+test("a tree's own beacon fires, while another is stuck", async () => {
+  await onWeb("saltutil.sync_beacons");
+  for (const name of ["spin", "greet"]) await onWeb(`beacons.add ${name} '[{word: hi}, {interval: 0.5}]'`);
+  expect(await nextEvent("salt/beacon/web/greet/*")).toMatchObject([
+    "salt/beacon/web/greet/said",
+    { word: "hi", id: "web" },
+  ]);
+  await onWeb("beacons.reset");
 });
 
 test("a job and its result outlast a restart of the minion, and what was not saved does not", async () => {
