@@ -9,7 +9,8 @@ import type { WritingContext } from "../../shared/functions/context.ts";
 import type { Call } from "../../shared/functions/fleet.ts";
 import { createPrinter } from "../../shared/output/printer.ts";
 import { type Dict, toDict, type Value } from "../../shared/values/value.ts";
-import { coreGrains, withStaticGrains } from "../grains/load.ts";
+import { firstGrains } from "../context.ts";
+import { coreGrains } from "../grains/load.ts";
 import { attempt } from "../grains/system.ts";
 import { RunningJob } from "../job.ts";
 import { perform } from "../perform.ts";
@@ -23,7 +24,8 @@ type CallFlags = Flags<typeof CALL_FLAGS>;
 const NO_SUCH_FUNCTION = 255;
 
 function overridesOf(flags: CallFlags): Keywords {
-  const roots = (folders: string[]) => (folders.length ? { base: folders.map((one) => path.resolve(one)) } : undefined);
+  const absolute = (folders: string[]) => (folders.length ? folders.map((one) => path.resolve(one)) : undefined);
+  const roots = (folders: string[]) => (folders.length ? { base: absolute(folders) } : undefined);
   return {
     id: flags.id,
     master: flags.master,
@@ -31,6 +33,8 @@ function overridesOf(flags: CallFlags): Keywords {
     use_master_when_local: flags.local ? false : undefined,
     file_roots: roots(flags.fileRoot),
     pillar_roots: roots(flags.pillarRoot),
+    module_dirs: absolute(flags.moduleDirs),
+    states_dirs: absolute(flags.statesDir),
     auth_timeout: flags.timeout,
     state_output_diff: flags.outputDiff || undefined,
   };
@@ -100,7 +104,7 @@ export async function runCall({ words, flags, load }: Invocation<typeof CALL_FLA
   const job = new RunningJob(undefined, undefined, call.function);
   const grains: Dict = flags.skipGrains
     ? new Map()
-    : withStaticGrains(config, coreGrains(config, flags.refreshGrainsCache));
+    : await firstGrains({ config, log, job }, coreGrains(config, flags.refreshGrainsCache));
   const [context, hangUp] = await callContext({ config, log, job, grains }, flags.grains || flags.doc);
   endOnSignals(job);
   const metadata = flags.setMetadata === undefined ? undefined : typeWord(flags.setMetadata);

@@ -10,12 +10,14 @@ import { completeRequest } from "../../shared/pillar/request.ts";
 import type { StartWishes } from "../../shared/protocol/messages.ts";
 import { type Handlers, serve } from "../../shared/protocol/methods.ts";
 import { brief, failedStates } from "../../shared/steps/causes.ts";
-import { type Dict, isDict, toDict, type Value } from "../../shared/values/value.ts";
-import { loadGrains, reloadGrains } from "../grains/load.ts";
+import { type Dict, isDict, toDict, toValue, type Value } from "../../shared/values/value.ts";
+import { Duties } from "../duties/duties.ts";
+import { coreGrains, reloadGrains, withStaticGrains } from "../grains/load.ts";
 import { RunningJob } from "../job.ts";
 import { jobOptions, linkOptions } from "../minion.options.ts";
 import { bootId } from "../running.ts";
 import { reportOutcome } from "../upgrade/outcome.ts";
+import { CustomGrains } from "./custom-grains.ts";
 import { loadIdentity } from "./identity.ts";
 import { Jobs } from "./jobs.ts";
 import { type AskMaster, MasterLink } from "./link.ts";
@@ -43,10 +45,14 @@ export class Daemon {
   /** What `environ.setenv` has set for later jobs. None removes a variable. */
   readonly #environment: Dict = new Map();
   readonly #wishes: StartWishes;
+  readonly #customGrains: CustomGrains;
+  /** The core grains at the start. Absent when all grains are an earlier daemon's. */
+  readonly #core?: Dict;
   #grains: Dict;
   #pillar?: Dict;
   #refreshing: Promise<unknown> = Promise.resolve();
   #jobs?: Jobs;
+  #duties?: Duties;
   #closeSocket?: () => void;
 
   /** Throws if the configuration is unusable, before anything is started. */
@@ -59,7 +65,9 @@ export class Daemon {
     masterAddresses(config);
     this.#wishes = startWishes(config);
     if (!earlierGrains) loadIdentity(config);
-    this.#grains = earlierGrains ?? loadGrains(config);
+    if (!earlierGrains) this.#core = coreGrains(config);
+    this.#grains = earlierGrains ?? withStaticGrains(config, this.#core ?? new Map());
+    this.#customGrains = new CustomGrains(config, log);
     this.#link = new MasterLink(config, log);
   }
 
@@ -72,10 +80,16 @@ export class Daemon {
   async start(life: string, isReload = false): Promise<void> {
     const { config, log } = this;
     const isAlone = config.written.get("master_type") === "disable";
+    if (this.#core) this.#grains = withStaticGrains(config, this.#core, await this.#customGrains.collect(this.#core));
     const dispatch = serve(TO_DAEMON, this.#handlers());
     this.#closeSocket = await listenLocally(config, { dispatch });
     keepId(config);
     await this.around.claimed();
+    const duties: Duties = new Duties({
+      ...{ config, log, dispatch, jobs: () => jobs },
+      inForce: () => ({ grains: this.#grains, pillar: this.#pillar, environment: this.#environment }),
+      tell: isAlone ? undefined : (method, params, isRepeatable) => this.#tell(method, toValue(params), isRepeatable),
+    });
     const jobs = new Jobs({
       config,
       log,
@@ -83,12 +97,14 @@ export class Daemon {
       uplink: this.#uplink(),
       inForce: () => ({ grains: this.#grains, pillar: this.#pillar ?? new Map(), environment: this.#environment }),
       send: async (result) => {
+        if (await duties.report(result)) return;
         if (!isAlone) await this.#link.request("result", result, Number.POSITIVE_INFINITY);
         else if (result.retcode)
           log.error(`Job ${result.jid} failed: ${failedStates(result.value) ?? brief(result.value)}`);
       },
     });
-    this.#jobs = jobs;
+    [this.#jobs, this.#duties] = [jobs, duties];
+    duties.start(isReload);
     if (isAlone) return isReload ? undefined : this.#applyStartupStates(jobs);
     void this.#link.keepUp({
       job: (message, isExpired) => jobs.start(message, isExpired),
@@ -97,6 +113,7 @@ export class Daemon {
         await this.#introduce(ask, life);
         await this.around.introduced();
         await ask("reconcile", jobs.account);
+        void duties.review();
         await reportOutcome(config, log, ask);
       },
     });
@@ -110,7 +127,13 @@ export class Daemon {
     else this.log.warning("startup_states is skipped: with no master, it needs 'file_client: local'.");
   }
 
+  #tell(method: string, params: Value, isRepeatable: boolean): Promise<unknown> {
+    if (isRepeatable) return this.#link.request("askRepeatably", { method, params }, Number.POSITIVE_INFINITY);
+    return this.#link.request("ask", { method, params });
+  }
+
   async stop(): Promise<void> {
+    await this.#duties?.close();
     await this.#jobs?.drain(() => this.#link.isUp);
     this.#link.close();
     this.#jobs?.close();
@@ -143,6 +166,7 @@ export class Daemon {
   #refreshPillar(): Promise<Dict> {
     const refresh = async (): Promise<Dict> => {
       this.#pillar = await this.#ask("pillar", { ...completeRequest(this.config), inForce: true });
+      await this.#duties?.review();
       return this.#pillar;
     };
     const next = this.#refreshing.then(refresh, refresh);
@@ -151,7 +175,8 @@ export class Daemon {
   }
 
   async #refreshGrains(ifLinked = false): Promise<Dict> {
-    this.#grains = reloadGrains(this.config);
+    const core = coreGrains(this.config);
+    this.#grains = reloadGrains(this.config, core, await this.#customGrains.collect(core));
     // A new link begins with the grains of that moment.
     if (!ifLinked || this.#link.isUp) await this.#ask("grains", { grains: this.#grains });
     return this.#grains;
@@ -192,6 +217,8 @@ export class Daemon {
       restart: () => void setImmediate(() => this.around.give("restart")),
       executable: () => ({ pid: process.pid, singleFile: isSingleFile() ? ownExecutable() : undefined }),
       upgrade: () => void setImmediate(() => this.around.give("upgrade")),
+      duties: ({ anew }) => this.#duties?.review(anew),
+      scheduled: ({ name, run }) => this.#duties?.scheduled(name, run) ?? {},
     };
   }
 }

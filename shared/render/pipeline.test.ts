@@ -13,7 +13,7 @@ test("a key keeps the line that it had before Jinja", async () => {
 });
 
 test.each([
-  ["#!py\ndef run(): pass", /line 1: The renderer 'py' is not available/],
+  ["#!mako\na: b", /line 1: The renderer 'mako' is not available/],
   ["#!jinja|yml\na: 1", /Did you mean 'yaml'/],
   ["#!yaml|jinja\na: 1", /'jinja' takes text/],
   ["{% for n in range(9) %}\n\n{% endfor %}\na: b: c", /init.sls, line 4: Invalid YAML/],
@@ -51,6 +51,7 @@ test("what a template does to opts ends with the job", async () => {
 
 test.each([
   ["ifelse('other', 1, 'node*', 2, 3)", "2"],
+  ["[[1, 1, 2] | is_sorted, ['b', 'a'] | is_sorted]", "[True, False]"],
   ["({'a': 1} | json | load_yaml).a", "1"],
   ["['a', 'b'] | map('md5') | map('length') | list", "[32, 32]"],
   ["range(9) | random_shuffle(seed='x') == range(9) | random_shuffle(seed='x')", "True"],

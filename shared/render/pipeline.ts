@@ -1,7 +1,7 @@
 // Renders users' files: SLS files through a pipe of renderers, and templates through one.
 import { type Place, UserError } from "../errors.ts";
 import type { Context } from "../functions/context.ts";
-import { decodeText, withCleanEnd } from "../host/text.ts";
+import { decodeText } from "../host/text.ts";
 import { didYouMean } from "../values/nearest.ts";
 import type { Value } from "../values/value.ts";
 import { Places } from "./places.ts";
@@ -25,8 +25,11 @@ interface Entry {
   load(): Renderer | Promise<Renderer>;
 }
 
+const py: Renderer = async (stage, request, context) => (await context.python()).py(stage, request, context);
+
 const RENDERERS = new Map<string, Entry>([
   ["jinja", { isTemplate: true, load: () => jinja }],
+  ["py", { isTemplate: true, load: () => py }],
   ["yaml", { load: () => yaml }],
   ["json", { load: () => json }],
   ["gpg", { load: async () => (await import("./renderers/gpg.ts")).gpg }],
@@ -78,10 +81,10 @@ export async function renderSls(context: Context, request: RenderRequest): Promi
   const shebang = /^#!(?!\/)(.*)/.exec(first.data)?.[1];
   const pipe = shebang ?? request.renderer ?? renderOptions.read(context.config).renderer;
   const named = { ...request, sls: request.sls ?? "" };
-  const renderers = await findPipe(context, pipe.trim(), { file: request.path, line: shebang ? 1 : undefined });
-  const isYamlFile = typeof request.source !== "string" && renderers.includes(yaml);
-  let stage: Stage = isYamlFile ? { ...first, data: withCleanEnd(first.data) } : first;
-  for (const render of renderers) stage = await render(stage, named, context);
+  let stage: Stage = first;
+  for (const render of await findPipe(context, pipe.trim(), { file: request.path, line: shebang ? 1 : undefined })) {
+    stage = await render(stage, named, context);
+  }
   return { data: stage.data, places: stage.places ?? new Places(stage.origin) };
 }
 
