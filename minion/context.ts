@@ -16,10 +16,20 @@ import { customGrains } from "./grains/custom.ts";
 import { coreGrains, loadGrains, reloadGrains, withStaticGrains } from "./grains/load.ts";
 import { RunningJob } from "./job.ts";
 import * as modules from "./modules.generated.ts";
+import { type Catalogues, proxyCatalogues } from "./proxy/catalogues.ts";
 
 /** The built-in ones. A context has the tree's own over them. */
 export const functions = new Catalogue<FunctionDefinition>("function", modules.functions);
 export const states = new Catalogue<StateDefinition>("state", modules.states);
+
+let ofProxies: Catalogues | undefined;
+
+/** A proxy has none of those that act on this machine. */
+export function builtInsOf({ isProxy }: Config): Catalogues {
+  if (!isProxy) return { functions, states };
+  ofProxies ??= proxyCatalogues({ functions, states });
+  return ofProxies;
+}
 
 export interface ContextParts extends Partial<WritingContext> {
   readonly config: Config;
@@ -75,8 +85,9 @@ export function createContext(parts: ContextParts): WritingContext {
     log,
     job,
     grains,
-    functions: parts.functions ?? customCatalogue("modules", { config, log }, () => context, functions),
-    states: parts.states ?? customCatalogue("states", { config, log }, () => context, states),
+    functions:
+      parts.functions ?? customCatalogue("modules", { config, log }, () => context, builtInsOf(config).functions),
+    states: parts.states ?? customCatalogue("states", { config, log }, () => context, builtInsOf(config).states),
     memo: parts.memo ?? new Map(),
     python: () => import("../shared/python/entry.ts"),
     saltenv: parts.saltenv ?? str(config.written.get("saltenv") ?? config.written.get("environment") ?? "base"),

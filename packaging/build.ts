@@ -6,7 +6,7 @@ import { bundle, chunksOf, type Entry, pack } from "./pack.ts";
 
 export const COMMANDS = {
   master: ["master", "salt", "salt-master", "salt-key", "salt-run", "salt-cp", "salt-ssh", "salt-api"],
-  minion: ["minion", "salt-minion", "salt-call"],
+  minion: ["minion", "salt-minion", "salt-call", "salt-proxy"],
 };
 
 /** A running daemon keeps its pack open, so a file is replaced and never written over. */

@@ -18,16 +18,20 @@ const BUILT_IN = new Map<string, Beacon>(
   Object.entries({ diskusage, inotify, load, memusage, network_settings, service, status }),
 );
 
+function refuseOnProxy(): never {
+  throw new UserError("This is a proxy minion, and it would watch the proxy's host, not the device.");
+}
+
 export async function availableBeacons(context: WritingContext): Promise<string[]> {
   const custom = [...(await customOf(context, "beacons").all()).keys()].flatMap(
     (name) => /(.*)\.beacon$/.exec(name)?.[1] ?? [],
   );
-  return [...new Set([...BUILT_IN.keys(), ...custom])].sort();
+  return [...new Set([...(context.config.isProxy ? [] : BUILT_IN.keys()), ...custom])].sort();
 }
 
 /** Throws if there is no such beacon, or its settings are wrong. */
 export async function openBeacon({ name, module, own, items }: BeaconSettings, first: WritingContext): Promise<Watch> {
-  const builtIn = BUILT_IN.get(module);
+  const builtIn = first.config.isProxy && BUILT_IN.has(module) ? refuseOnProxy : BUILT_IN.get(module);
   // Asking for a name that no custom module claims would load them all.
   if (builtIn && !mayBeCustom(first.config, "beacons", module, true)) return builtIn(name, own);
   const custom = customOf(first, "beacons");

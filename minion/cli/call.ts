@@ -28,6 +28,7 @@ function overridesOf(flags: CallFlags): Keywords {
   const roots = (folders: string[]) => (folders.length ? { base: absolute(folders) } : undefined);
   return {
     id: flags.id,
+    proxyid: flags.proxyid,
     master: flags.master,
     file_client: flags.local ? "local" : undefined,
     use_master_when_local: flags.local ? false : undefined,

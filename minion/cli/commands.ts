@@ -4,6 +4,7 @@ import { number, words } from "../../shared/functions/args.ts";
 import { OUTPUT_FLAGS } from "../../shared/output/printer.ts";
 import { installCommands } from "../install/commands.ts";
 import { optionGroups } from "../options.generated.ts";
+import { proxyCommand } from "../proxy/command.ts";
 
 const NO_EXECUTORS = "Functions are always called directly.";
 
@@ -32,7 +33,7 @@ export const CALL_FLAGS = {
   statesDir: repeated("--states-dir <folder>", "Also load custom states from this folder"),
   executors: refused("--module-executors <list>", NO_EXECUTORS),
   executorOpts: refused("--executor-opts <yaml>", NO_EXECUTORS),
-  proxyid: refused("--proxyid <id>", "There are no proxy minions."),
+  proxyid: valued("--proxyid <id>", "Run it as this proxy minion"),
   profiling: refused("--enable-profiling", "Start Node with --cpu-prof instead."),
   profilingPath: refused("--profiling-path <folder>", "Start Node with --cpu-prof-dir instead."),
 };
@@ -64,9 +65,11 @@ const visit = defineCommand({
   run: async () => (await import("../ssh/visit.ts")).visit(),
 });
 
+const proxy = proxyCommand({ saltName: "salt-proxy", summary: "Run a proxy minion, which stands for a device" });
+
 export const program: Program = {
   role: "minion",
   summary: "Saltern's agent. It runs a master's jobs, or works alone.",
-  commands: [serve, call, ...installCommands, visit],
+  commands: [serve, call, proxy, ...installCommands, visit],
   groups: optionGroups,
 };

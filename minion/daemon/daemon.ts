@@ -51,6 +51,7 @@ export class Daemon {
   #grains: Dict;
   #pillar?: Dict;
   #refreshing: Promise<unknown> = Promise.resolve();
+  #knowsDevice = false;
   #jobs?: Jobs;
   #duties?: Duties;
   #closeSocket?: () => void;
@@ -111,6 +112,7 @@ export class Daemon {
       cancel: (jid, force) => jobs.cancel(jid, force),
       settle: async (ask) => {
         await this.#introduce(ask, life);
+        if (config.isProxy && !this.#knowsDevice) await this.#meetDevice(ask);
         await this.around.introduced();
         await ask("reconcile", jobs.account);
         void duties.review();
@@ -160,6 +162,15 @@ export class Daemon {
     const isNeeded = !fresh && (pillar !== undefined || !this.#pillar);
     this.#pillar = isNeeded ? await ask("pillar", { ...request, inForce: true }) : (fresh ?? this.#pillar);
     if (grains !== this.#grains) await ask("grains", { grains: this.#grains });
+  }
+
+  /** A proxy needs its pillar to reach the device, and its pillar may in turn depend on the device's grains. */
+  async #meetDevice(ask: AskMaster): Promise<void> {
+    const { surveyInWorker } = await import("../proxy/first-survey.ts");
+    this.#knowsDevice = await surveyInWorker(this.config, this.log, ask, this.#pillar ?? new Map());
+    if (!this.#knowsDevice) return;
+    await ask("grains", { grains: await this.#refreshGrains(true) });
+    this.#pillar = await ask("pillar", { ...completeRequest(this.config), inForce: true });
   }
 
   /** One at a time, so that an older pillar never replaces a newer one. */

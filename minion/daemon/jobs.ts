@@ -11,7 +11,7 @@ import type { JobMessage, ResultMessage } from "../../shared/protocol/messages.t
 import type { Dispatch } from "../../shared/protocol/peer.ts";
 import { type Lease, WorkerPool } from "../../shared/protocol/worker-pool.ts";
 import { type Dict, toDict } from "../../shared/values/value.ts";
-import { functions, states } from "../context.ts";
+import { builtInsOf } from "../context.ts";
 import { attempt } from "../grains/system.ts";
 import { RunningJob } from "../job.ts";
 import { jobOptions, linkOptions } from "../minion.options.ts";
@@ -150,7 +150,7 @@ export class Jobs {
     try {
       const refusal = blackoutRefusal(call, [inForce().grains, inForce().pillar]);
       if (refusal) return void this.#deliver(entry, { jid, value: refusal, retcode: 1 });
-      const builtIn = await functions.find(call.function);
+      const builtIn = await builtInsOf(config).functions.find(call.function);
       const definition: Known | undefined = mayBeCustom(config, "modules", call.function, builtIn !== undefined)
         ? { args: builtIn?.args ?? {} }
         : builtIn;
@@ -167,7 +167,13 @@ export class Jobs {
   async #runHere(entry: Entry, { jid, call, user, extra }: JobMessage): Promise<void> {
     const { config, log, uplink, inForce } = this.host;
     const job = new RunningJob(jid, user, call.function);
-    const context = remoteContext(uplink, { config, log, job, functions, states, grains: new Map(inForce().grains) });
+    const context = remoteContext(uplink, {
+      config,
+      log,
+      job,
+      ...builtInsOf(config),
+      grains: new Map(inForce().grains),
+    });
     const result = await runJob(context, job, call, extra);
     if (this.#ledger.open.has(jid)) attempt(() => saveResult(config, result));
     await this.#deliver(entry, result);

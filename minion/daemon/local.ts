@@ -60,4 +60,6 @@ export const TO_WORKER = {
     environment: dictSchema,
   }),
   endBeacon: method()({ name: v.string() }),
+  /** Brings a proxy's device's grains up to date. Meanwhile the worker's requests are the master's. */
+  survey: method()({ pillar: dictSchema }),
 };

@@ -53,7 +53,7 @@ class Worker {
   #beaconGrains: Dict = new Map();
 
   constructor(
-    private readonly config: Config,
+    readonly config: Config,
     private readonly parent: Peer,
   ) {
     this.#log = loggerFor(config);
@@ -189,6 +189,8 @@ export async function runWorker(): Promise<void> {
       pillar: ({ grains }) => (worker as Worker).pillar(grains),
       beacon: (request) => (worker as Worker).look(request),
       endBeacon: ({ name }) => worker?.endBeacon(name),
+      survey: async ({ pillar }): Promise<void> =>
+        (await import("../proxy/survey.ts")).surveyForDaemon((worker as Worker).config, parent, pillar),
     }),
   });
   await parent.closed;

@@ -13,7 +13,7 @@ import { Scheduler } from "../../shared/schedule/scheduler.ts";
 import type { Claim, ScheduleHost } from "../../shared/schedule/timed-job.ts";
 import { scheduleUser } from "../../shared/schedule/words.ts";
 import { type Dict, equal, toDict, type Value } from "../../shared/values/value.ts";
-import { functions } from "../context.ts";
+import { builtInsOf } from "../context.ts";
 import { attempt, namesIn } from "../grains/system.ts";
 import { localJid } from "../job.ts";
 import { mineOptions } from "../modules/mine/mine.options.ts";
@@ -89,7 +89,7 @@ export class MinionSchedule {
       log.warning(`A result of '${note.schedule}' is dropped: ${MOST_WAITING} are already waiting for the master.`);
     } else if (note?.returns && tell) {
       const { call, returns, ...about } = note;
-      const { args, kwargs } = maskCall(call, await functions.find(call.function));
+      const { args, kwargs } = maskCall(call, await builtInsOf(config).functions.find(call.function));
       const job = { ...about, jid, fun: call.function, args, kwargs, cache: returns === true };
       this.#waiting++;
       await tell("schedule.report", { ...job, value, retcode, output, lost }, true).finally(() => this.#waiting--);

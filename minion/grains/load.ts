@@ -1,17 +1,17 @@
 import os from "node:os";
-import path from "node:path";
-import { type Config, ownFolder } from "../../shared/config/config.ts";
+import { type Config, grainsFile, ownFolder } from "../../shared/config/config.ts";
 import { loadConfig, readMapping } from "../../shared/config/load.ts";
 import { UserError } from "../../shared/errors.ts";
 import { fnmatch } from "../../shared/values/fnmatch.ts";
 import { merge } from "../../shared/values/merge.ts";
 import { str } from "../../shared/values/repr.ts";
 import { clone, type Dict, isDict, toDict } from "../../shared/values/value.ts";
+import { proxyGrains } from "../proxy/grains.ts";
 import { distributionGrains } from "./distribution.ts";
 import { grainsOptions } from "./grains.options.ts";
 import { hardwareGrains } from "./hardware.ts";
 import { networkGrains } from "./network.ts";
-import { softwareGrains } from "./software.ts";
+import { softwareGrains, VERSION_GRAINS } from "./software.ts";
 import { Remembered, textOf } from "./system.ts";
 
 /** The low 31 bits of the id's SHA-256. MySQL replicas use it, so it must stay what Salt gave them. */
@@ -23,15 +23,20 @@ function serverId(id: string): number {
 export function coreGrains(config: Config, isFresh = false): Dict {
   const { enable_fqdns_grains } = grainsOptions.read(config);
   const remembered = Remembered.in(ownFolder(config, "cache"), isFresh);
-  const all = toDict({
+  const identity = {
     id: config.id,
     master: config.written.get("master") ?? "salt",
     server_id: remembered.get("server_id", config.id, () => serverId(config.id)),
-    ...softwareGrains(remembered),
-    ...distributionGrains(textOf, os.machine()),
-    ...hardwareGrains(),
-    ...networkGrains(enable_fqdns_grains, remembered),
-  });
+  };
+  const all = config.isProxy
+    ? proxyGrains(config, toDict({ ...identity, ...VERSION_GRAINS }))
+    : toDict({
+        ...identity,
+        ...softwareGrains(remembered),
+        ...distributionGrains(textOf, os.machine()),
+        ...hardwareGrains(),
+        ...networkGrains(enable_fqdns_grains, remembered),
+      });
   return withoutBlacklisted(config, all);
 }
 
@@ -51,13 +56,14 @@ export function layGrains(config: Config, layers: readonly Dict[]): Dict {
 export function withStaticGrains(config: Config, core: Dict, custom: Dict = new Map()): Dict {
   const option = config.written.get("grains") ?? new Map();
   if (!isDict(option)) throw new UserError("The option 'grains' must be a mapping.", config.places.get("grains"));
-  return layGrains(config, [core, custom, readMapping(path.join(config.directory, "grains")), option]);
+  return layGrains(config, [core, custom, readMapping(grainsFile(config)), option]);
 }
 
 export const loadGrains = (config: Config): Dict => withStaticGrains(config, coreGrains(config));
 
 /** For a refresh, which also sees a `grains` option that was edited since the start. */
 export function reloadGrains(config: Config, core = coreGrains(config), custom?: Dict): Dict {
-  const { written } = loadConfig(config.role, { directory: config.directory, overrides: { id: config.id } });
+  const overrides = { [config.isProxy ? "proxyid" : "id"]: config.id };
+  const { written } = loadConfig(config.role, { directory: config.directory, overrides });
   return withStaticGrains({ ...config, written }, core, custom);
 }

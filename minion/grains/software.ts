@@ -63,6 +63,8 @@ function processGrains(): Grains {
   };
 }
 
+export const VERSION_GRAINS = { saltversion: "3006.0", saltversioninfo: [3006, 0], saltern_version: version };
+
 export function softwareGrains(remembered: Remembered): Grains {
   const parameters = textOf("/proc/cmdline").match(/(?:[^\s"]|"[^"]*")+/g) ?? [];
   return {
@@ -80,9 +82,7 @@ export function softwareGrains(remembered: Remembered): Grains {
     systemd: systemdGrain(remembered),
     selinux: selinuxGrain(),
     ps: "ps -efHww",
-    saltversion: "3006.0",
-    saltversioninfo: [3006, 0],
-    saltern_version: version,
+    ...VERSION_GRAINS,
     ...pythonGrains(remembered),
     ...processGrains(),
   };

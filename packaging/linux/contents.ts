@@ -47,6 +47,11 @@ RestartSec=5
 WantedBy=multi-user.target
 `;
 
+const PROXY_SERVICES = { minion: "saltern-proxy", master: "saltern-cloud-proxy" };
+
+const proxyUnit = (role: Program["role"]): string =>
+  minionUnit(`/usr/bin/${role} proxy --proxyid=%i`).replace("Saltern minion", "Saltern proxy minion %i");
+
 const SAMPLES = {
   minion:
     "#master: salt.example.com\n#master_port: 4506\n#master_finger: 'what `master keys finger master.pub` shows'\n",
@@ -94,6 +99,7 @@ function daemonPackage(format: Format, program: Program, folder: string): Packag
     [`/usr/bin/${role}`]: { program: `${folder}/${role}` },
     ...(role === "master" ? { [PACKAGED_MINION]: { program: `${folder}/minion` } } : {}),
     [`${UNITS}/${name}.service`]: role === "master" ? MASTER_UNIT : minionUnit(),
+    [`${UNITS}/${PROXY_SERVICES[role]}@.service`]: proxyUnit(role),
     [`/etc/salt/saltern.d/00-${role}.conf`]: configuration(role),
     [`/etc/logrotate.d/${name}`]: rotation(role),
     ...help(format, role, programManual(program), programMenus(program)),
@@ -105,6 +111,7 @@ function daemonPackage(format: Format, program: Program, folder: string): Packag
 function namesPackage(format: Format): Package {
   const name = "saltern-salt-names";
   const files: Record<string, Content> = { [`/usr/share/doc/${name}/copyright`]: fs.readFileSync("LICENSE") };
+  files[`${UNITS}/salt-proxy@.service`] = { link: `${PROXY_SERVICES.minion}@.service` };
   for (const program of [master, minion]) {
     files[`${UNITS}/salt-${program.role}.service`] = { link: `saltern-${program.role}.service` };
     for (const command of program.commands) {

@@ -21,7 +21,8 @@ const isChild = process.env[IN_BACKGROUND] !== undefined;
 /** For a process that takes over from this daemon, and so is in the background if this one is. */
 export const backgroundEnvironment = (): NodeJS.ProcessEnv => (isChild ? { [IN_BACKGROUND]: "1" } : {});
 
-const outputFile = ({ root, role }: Config): string => path.join(root, "var/log/saltern", `${role}.log`);
+const outputFile = ({ root, role, id, isProxy }: Config): string =>
+  path.join(root, "var/log/saltern", `${isProxy ? `proxy-${id}` : role}.log`);
 
 /** Returns when the child has started. If it ends first, what it said is the error. */
 async function startChild(config: Config): Promise<void> {

@@ -8,6 +8,8 @@ import type { Dict } from "../values/value.ts";
 export interface Config {
   readonly role: "master" | "minion";
   readonly id: string;
+  /** A minion that stands for a device, and not for the machine that it runs on. */
+  readonly isProxy?: boolean;
   /** The configuration folder. */
   readonly directory: string;
   /** `root_dir`. */
@@ -30,8 +32,12 @@ const FOLDERS = {
 };
 
 /** One of Saltern's own folders below `root_dir`. It may not exist yet. */
-export const ownFolder = ({ root, role }: Config, which: keyof typeof FOLDERS): string =>
-  path.join(root, FOLDERS[which], role);
+export const ownFolder = ({ root, role, id, isProxy }: Config, which: keyof typeof FOLDERS): string =>
+  path.join(root, FOLDERS[which], isProxy ? `proxy/${id}` : role);
+
+/** The static grains. Proxies share a configuration folder, and have a file each. */
+export const grainsFile = ({ directory, id, isProxy }: Config): string =>
+  path.join(directory, isProxy ? `proxy.d/${id}` : "", "grains");
 
 /** The options of one subject. Exported from a `NAME.options.ts` file, they are known, checked and documented. */
 export class OptionGroup<Table extends ArgTable = ArgTable> {

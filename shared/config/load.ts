@@ -68,9 +68,9 @@ function readIncluded(patterns: Value | undefined, from: readonly string[], plac
 /** The folder, in the configuration folder, whose options only Saltern reads. They win over all that Salt reads too. */
 export const OWN_OPTIONS_FOLDER = "saltern.d";
 
-/** A name that ends in `.minion.conf` or `-minion.conf` is for the minion alone, and likewise for the master. */
-function readOwnOptions(role: Config["role"], file: string, shared: Dict, places: Map<string, Place>): Dict {
-  const other = role === "master" ? /[-.]minion\.conf$/ : /[-.]master\.conf$/;
+/** A name that ends in `.minion.conf` or `-minion.conf` is for the minion alone, and likewise for the others. */
+function readOwnOptions(reader: string, file: string, shared: Dict, places: Map<string, Place>): Dict {
+  const other = new RegExp(`[-.](?!${reader})(master|minion|proxy)\\.conf$`);
   const files = expandGlob(path.join(path.dirname(file), OWN_OPTIONS_FOLDER, "*.conf"));
   const own: Dict = new Map();
   for (const name of files.filter((one) => !other.test(one))) {
@@ -87,24 +87,38 @@ export const DEFAULT_CONFIG_FOLDER = "/etc/salt";
 export const configFolder = (given?: string): string =>
   path.resolve(given || process.env.SALT_CONFIG_DIR || DEFAULT_CONFIG_FOLDER);
 
-export function loadConfig(role: Config["role"], options: LoadOptions = {}): Config {
+/** The id names folders, so it is checked before any is read. */
+function proxyIdIn(overrides: Dict): string | undefined {
+  const id = overrides.has("proxyid") ? str(overrides.get("proxyid") ?? null) : undefined;
+  if (id === undefined || /^[^./*?[][^/*?[]*$/.test(id)) return id;
+  throw new UserError(
+    `'${id}' cannot be a proxy's id. It may hold no slash or glob sign, and may not start with a dot.`,
+  );
+}
+
+/** With `proxyid` among the overrides, either program gets that proxy minion's configuration. */
+export function loadConfig(program: Config["role"], options: LoadOptions = {}): Config {
   const directory = configFolder(options.directory);
   const isNamed = options.directory || process.env.SALT_CONFIG_DIR;
   if (isNamed && !fs.statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UserError(`There is no configuration folder ${directory}. Check -c and SALT_CONFIG_DIR.`);
   }
-  const file = path.join(directory, role);
+  const overrides = toDict(options.overrides);
+  const proxy = proxyIdIn(overrides);
+  const [role, reader] = proxy ? (["minion", "proxy"] as const) : [program, program];
+  if (proxy) overrides.set("id", proxy);
+  const file = path.join(directory, reader);
   const places = new Map<string, Place>();
   const main = readMapping(file, places);
-  const overrides = toDict(options.overrides);
   const shared: Dict = new Map([
     ...main,
-    ...readIncluded(main.get("default_include") ?? `${role}.d/*.conf`, [file], places),
+    ...readIncluded(main.get("default_include") ?? `${reader}.d/*.conf`, [file], places),
     ...readIncluded(main.get("include"), [file], places),
+    ...readIncluded(proxy ? `proxy.d/${proxy}/*.conf` : [], [file], places),
   ]);
-  const written: Dict = new Map([...shared, ...readOwnOptions(role, file, shared, places), ...overrides]);
+  const written: Dict = new Map([...shared, ...readOwnOptions(reader, file, shared, places), ...overrides]);
   for (const key of overrides.keys()) places.delete(str(key));
   const draft: Config = { role, id: "", directory, root: "/", written, places, groups: options.groups };
   const rooted = { ...draft, root: path.resolve(generalOptions.read(draft).root_dir) };
-  return { ...rooted, id: findId(rooted) };
+  return { ...rooted, id: findId(rooted), ...(proxy ? { isProxy: true } : {}) };
 }

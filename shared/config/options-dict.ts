@@ -31,7 +31,7 @@ function build(config: Config): Dict {
     id: config.id,
     root_dir: config.root,
     config_dir: config.directory,
-    conf_file: path.join(config.directory, config.role),
+    conf_file: path.join(config.directory, config.isProxy ? "proxy" : config.role),
     cachedir: ownFolder(config, "cache"),
     pki_dir: ownFolder(config, "keys"),
     sock_dir: ownFolder(config, "run"),

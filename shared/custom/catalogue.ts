@@ -152,7 +152,7 @@ export class CustomCatalogue<K extends Kind, Definition> extends Catalogue<Defin
     const told = problems.map(({ declined, problem }) =>
       declined ? `Its module declined to load. ${problem.message}` : `Its module did not load. ${problem.message}`,
     );
-    return told.join("\n") || undefined;
+    return told.join("\n") || this.builtIn.whyMissing(name);
   }
 
   override async get(name: string): Promise<Definition> {

@@ -77,6 +77,10 @@ function textOf(file: string): string {
   }
 }
 
+/** A module of another kind may act on the machine that it runs on, so a proxy loads it only if it says it may. */
+const OF_ANY_MINION: readonly Kind[] = ["proxy", "utils", "pillar"];
+const FOR_PROXIES = /^(__proxyenabled__|export const proxyEnabled)\b/m;
+
 const NONE: readonly never[] = [];
 const latest = new Map<Kind, { version: string; found: readonly Found[] }>();
 
@@ -95,6 +99,7 @@ export function findSources<K extends Kind>(config: Config, kind: K): readonly F
       const module = moduleOf(name);
       const key = `${module?.name}${module?.language.endings[0]}`;
       if (!module || found.has(key)) continue;
+      if (config.isProxy && !OF_ANY_MINION.includes(kind) && !FOR_PROXIES.test(textOf(file))) continue;
       const claims = new Set([module.name, ...module.language.claims(textOf(file))]);
       found.set(key, { ...module, kind, file, folders, utils, version, claims });
     }

@@ -39,9 +39,15 @@ async function watches({ states }: Calling, name: string): Promise<boolean> {
   return !all.has(name) && [...all.values()].some(({ onWatch }) => onWatch);
 }
 
-const DATA: Record<string, (context: Calling) => Data> = {
+/** A proxy's modules look for its settings among the options, wherever they were written. */
+async function proxyOptions({ config, pillar }: Calling): Promise<Dict> {
+  const settings = config.written.get("proxy") ?? (await pillar.current()).get("proxy") ?? new Map();
+  return new Map(optionsDict(config)).set("proxy", settings);
+}
+
+const DATA: Record<string, (context: Calling) => Data | Promise<Data>> = {
   grains: ({ grains }) => grains,
-  opts: ({ config }) => optionsDict(config),
+  opts: (context) => (context.config.isProxy ? proxyOptions(context) : optionsDict(context.config)),
   low: ({ state }) => (state ? withoutPlace(state.written) : {}),
   names: ({ saltenv, job }) => ({ __env__: saltenv, __jid__: job.jid, __user__: job.user }),
 };
@@ -52,7 +58,7 @@ const pillarNumbers = new WeakMap<Dict, number>();
 type Maybe<T> = T | null;
 
 export const CALLBACKS = {
-  data: (context: Calling, name: string): Data => DATA[name]?.(context),
+  data: (context: Calling, name: string): Data | Promise<Data> => DATA[name]?.(context),
 
   /** Nothing, if Python has this pillar already. */
   async pillar(context: Calling, has: Maybe<number>): Promise<Data> {
@@ -63,6 +69,7 @@ export const CALLBACKS = {
 
   /** Where a function is, if Python can call it by itself. */
   async find(context: Calling, kind: Kind, name: string): Promise<Data> {
+    if (kind === "proxy" && context.config.isProxy) await call(context, "proxy.connect");
     const catalogue = catalogueOf(context, kind);
     if (kind === "states" && name.endsWith(".mod_watch") && (await watches(context, name))) return null;
     const definition = await (kind === "runners" ? catalogue.find(name) : catalogue.get(name));

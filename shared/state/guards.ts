@@ -83,6 +83,8 @@ export async function checkGuards(low: Low, scope: SlotScope, warnings: string[]
   if (low.has("onlyif") && (await conditions.spare("onlyif"))) reasons.push("onlyif condition is false");
   if (low.has("unless") && (await conditions.spare("unless"))) reasons.push("unless condition is true");
   const creates = low.get("creates");
+  if (creates && scope.context.config.isProxy)
+    throw new UserError("'creates' would look at the proxy's host, not at the device. Use 'unless' with 'fun'.");
   if (typeof creates === "string" && fs.existsSync(creates)) reasons.push(`${creates} exists`);
   if (isList(creates) && creates.every((path) => fs.existsSync(str(path)))) reasons.push("All that it creates exists");
   return reasons.join("\n") || undefined;

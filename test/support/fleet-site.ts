@@ -92,12 +92,12 @@ export class FleetSite extends Site {
     await this.#until(ping, (said) => ids.every((id) => said.includes(`${JSON.stringify(id)}: true`)));
   }
 
-  /** Starts a daemon, or starts it again. The master is waited for; for a minion there is `answering`. */
-  async start(name: string): Promise<void> {
+  /** Starts a daemon, or starts it again. The master is waited for; for a minion there is `answering`. Proxies share `etc`. */
+  async start(name: string, proxyCommand?: readonly string[]): Promise<void> {
     const [command, folder] = name === "master" ? ["salt-master", "etc"] : ["salt-minion", `minions/${name}`];
     const log = fs.openSync(this.path(`${name}.log`), "a");
-    const [program = command, ...words] = this.#commands.get(name) ?? [];
-    const child = spawn(program, [...words, "-c", this.path(folder)], {
+    const [program = command, ...words] = proxyCommand ?? this.#commands.get(name) ?? [];
+    const child = spawn(program, [...words, "-c", this.path(proxyCommand ? "etc" : folder)], {
       env: this.env,
       detached: true,
       stdio: ["ignore", log, log],

@@ -1,6 +1,6 @@
 // The `grains` file of the configuration folder.
 import path from "node:path";
-import { ownFolder } from "../../../shared/config/config.ts";
+import { grainsFile, ownFolder } from "../../../shared/config/config.ts";
 import { UserError } from "../../../shared/errors.ts";
 import { perJob, type WritingContext } from "../../../shared/functions/context.ts";
 import { readIfThere, replaceFile } from "../../../shared/host/atomic.ts";
@@ -42,7 +42,7 @@ export async function editGrains(
     import("../../../shared/host/lock.ts"),
     import("../../../shared/render/yaml/dump.ts"),
   ]);
-  const file = path.join(context.config.directory, "grains");
+  const file = grainsFile(context.config);
   const edit = await withLock(path.join(ownFolder(context.config, "data"), "grains.lock"), async () => {
     const stored = readGrainsFile(file);
     const made = compute(new Map([...context.grains, ...stored]));
