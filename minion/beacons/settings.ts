@@ -16,8 +16,8 @@ const COMMON = {
 export type BeaconSettings = Bound<typeof COMMON> & {
   readonly name: string;
   readonly module: string;
-  /** The beacon's own settings as a list, which is how a custom one is given them. */
-  readonly items: Dict[];
+  /** The beacon's own settings for a custom one: a list, or one mapping if they were written so. */
+  readonly items: Dict[] | Dict;
 };
 
 /** An entry is a list of mappings, or one mapping. */
@@ -32,5 +32,5 @@ export const mergedItems = (written: Value | undefined): Dict => new Map(itemsOf
 export function readSettings(name: string, written: Value): BeaconSettings {
   const common = bind(name, { args: COMMON }, [], mergedItems(written));
   const items = itemsOf(written).map((item) => new Map([...item].filter(([key]) => common.own.has(key))));
-  return { ...common, name, module: common.beacon_module ?? name, items: items.filter(({ size }) => size) };
+  return { ...common, name, module: common.beacon_module ?? name, items: isDict(written) ? common.own : items.filter(({ size }) => size) };
 }
