@@ -32,5 +32,10 @@ export const mergedItems = (written: Value | undefined): Dict => new Map(itemsOf
 export function readSettings(name: string, written: Value): BeaconSettings {
   const common = bind(name, { args: COMMON }, [], mergedItems(written));
   const items = itemsOf(written).map((item) => new Map([...item].filter(([key]) => common.own.has(key))));
-  return { ...common, name, module: common.beacon_module ?? name, items: isDict(written) ? common.own : items.filter(({ size }) => size) };
+  return {
+    ...common,
+    name,
+    module: common.beacon_module ?? name,
+    items: isDict(written) ? common.own : items.filter(({ size }) => size),
+  };
 }

@@ -33,6 +33,7 @@ export function foldersOf(config: Config, kind: Kind): string[] {
   };
   return [
     ...module_dirs.flatMap((folder) => [path.resolve(folder, kind), path.resolve(folder, `_${kind}`)]),
+    ...module_dirs.filter((folder) => path.basename(folder) === `_${kind}`).map((folder) => path.resolve(folder)),
     ...(own[kind] ?? []).map((folder) => path.resolve(folder)),
     syncedFolder(config, kind),
     ...(extension_modules ? [path.resolve(config.root, extension_modules, kind)] : []),

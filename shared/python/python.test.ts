@@ -251,6 +251,15 @@ def hang(file):
     await expect(renderSls(context, { source: "#!py\n", path: "a.sls" })).rejects.toThrow("needs Python");
   });
 
+  test("an installed Salt, and files in the working folder, are never imported", async () => {
+    const host = scratch({ "lib/salt/__init__.py": "raise SystemExit('real')", "json.py": "raise SystemExit('cwd')" });
+    const wrapper = `#!/bin/sh\ncd "${host}" && PYTHONPATH="${host}/lib" exec python3 "$@"\n`;
+    fs.writeFileSync(`${host}/python`, wrapper, { mode: 0o755 });
+    const module = "import salt.version\ndef f(): return salt.version.__version__";
+    const context = site({ "_modules/m.py": module }, { options: { python_interpreter: `${host}/python` } });
+    expect(await call(context, "m.f")).toBe("3006.0");
+  });
+
   test("a state's mistakes fail that state alone, and a prereq's prediction changes nothing", async () => {
     const sls = `
 unknown: {s.note: [{text: a}, {colour: red}]}
