@@ -190,7 +190,7 @@ export async function runWorker(): Promise<void> {
       beacon: (request) => (worker as Worker).look(request),
       endBeacon: ({ name }) => worker?.endBeacon(name),
       survey: async ({ pillar }): Promise<void> =>
-        (await import("../proxy/survey.ts")).surveyForDaemon((worker as Worker).config, parent, pillar),
+        (await import("../proxy/worker.ts")).surveyForDaemon((worker as Worker).config, parent, pillar),
     }),
   });
   await parent.closed;

@@ -1,16 +1,10 @@
 // Asks a device for its grains. It runs in a worker or in `minion call`, never in the daemon.
-import type { Config } from "../../shared/config/config.ts";
 import { UserError } from "../../shared/errors.ts";
 import { call } from "../../shared/functions/call.ts";
 import type { Context } from "../../shared/functions/context.ts";
 import { replaceFile } from "../../shared/host/atomic.ts";
-import { asker } from "../../shared/protocol/methods.ts";
-import type { Peer } from "../../shared/protocol/peer.ts";
 import { toJson } from "../../shared/values/json.ts";
-import { type Dict, isDict, typeName } from "../../shared/values/value.ts";
-import { remoteContext, type Uplink } from "../daemon/remote.ts";
-import { loadGrains } from "../grains/load.ts";
-import { RunningJob } from "../job.ts";
+import { isDict, typeName } from "../../shared/values/value.ts";
 import { deviceOf } from "./device.ts";
 import { deviceGrainsFile } from "./grains.ts";
 import { proxySettings } from "./settings.ts";
@@ -24,14 +18,4 @@ export async function survey(context: Context): Promise<void> {
   if (!isDict(found)) throw new UserError(`The device's grains must be a mapping, not a ${typeName(found)}.`);
   const text = toJson(new Map([...found, ["proxytype", device.type]]));
   replaceFile(deviceGrainsFile(context.config), text, { mode: 0o600, makeFolders: true });
-}
-
-/** For a daemon whose link is not yet open to jobs. `daemon` passes every request on to the master. */
-export async function surveyForDaemon(config: Config, daemon: Peer, pillar: Dict): Promise<void> {
-  const grains = loadGrains(config);
-  const known = async (): Promise<Dict> => pillar;
-  const uplink: Uplink = { ask: asker(daemon), pillar: known, refreshPillar: known, refreshGrains: async () => grains };
-  const job = new RunningJob();
-  const context = remoteContext(uplink, { config, grains, job });
-  await survey(context).finally(() => job.finish(context.log));
 }

@@ -6,6 +6,7 @@ import os from "node:os";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { sharedFleet } from "../support/fleet.ts";
 import { serve } from "../support/http.ts";
+import { needsProgram } from "../support/needs.ts";
 
 const fleet = sharedFleet({
   files: {
@@ -132,7 +133,7 @@ test("slips in the settings are named", async () => {
   expect(await fleet.sh("minion proxy")).toMatchObject({ status: 2, stderr: expect.stringContaining("--proxyid") });
 });
 
-test("TLS is checked both ways, with basic authentication", async () => {
+test.runIf(needsProgram("openssl"))("TLS is checked both ways, with basic authentication", async () => {
   const [cert, key] = [fleet.path("out/cert.pem"), fleet.path("out/key.pem")];
   const request = "req -x509 -newkey ed25519 -nodes -subj /CN=device -addext subjectAltName=IP:127.0.0.1";
   execFileSync("openssl", [...request.split(" "), "-out", cert, "-keyout", key], { stdio: "ignore" });
@@ -177,10 +178,12 @@ test("a tree's type in TypeScript is synced at the start, and only modules that 
   await fleet.stop("lamp");
 });
 
-test("a type in Salt's Python form is opened before its first use, and closed after the job", async () => {
-  fleet.write(
-    "salt/_proxy/relay.py",
-    `__proxyenabled__ = ["relay"]
+test.runIf(needsProgram("python3"))(
+  "a type in Salt's Python form is opened before its first use, and closed after the job",
+  async () => {
+    fleet.write(
+      "salt/_proxy/relay.py",
+      `__proxyenabled__ = ["relay"]
 DETAILS = {}
 def init(opts):
     DETAILS["port"] = opts["proxy"]["port"]
@@ -191,23 +194,24 @@ def flip(name):
 def shutdown(opts):
     open("@ROOT@/out/closed", "a").write("closed\\n")
 `,
-  );
-  fleet.write(
-    "salt/_modules/relay.py",
-    `__proxyenabled__ = ["relay"]
+    );
+    fleet.write(
+      "salt/_modules/relay.py",
+      `__proxyenabled__ = ["relay"]
 def __virtual__():
     return __opts__["proxy"]["proxytype"] == "relay"
 def flip(name):
     return __proxy__["relay.flip"](name)
 `,
-  );
-  fleet.write("etc/proxy.d/relay/x.conf", "proxy: {proxytype: relay, port: 3}\n");
-  const said = async (words: string) => {
-    const { stdout, stderr } = await alone("relay", words);
-    return stdout ? JSON.parse(stdout).local : stderr;
-  };
-  expect(await said("saltutil.refresh_grains")).toBe(true);
-  expect(await said("grains.get port")).toBe(3);
-  expect(await said("relay.flip fan")).toBe("fan on 3");
-  expect(fleet.read("out/closed")).toBe("closed\nclosed\n");
-});
+    );
+    fleet.write("etc/proxy.d/relay/x.conf", "proxy: {proxytype: relay, port: 3}\n");
+    const said = async (words: string) => {
+      const { stdout, stderr } = await alone("relay", words);
+      return stdout ? JSON.parse(stdout).local : stderr;
+    };
+    expect(await said("saltutil.refresh_grains")).toBe(true);
+    expect(await said("grains.get port")).toBe(3);
+    expect(await said("relay.flip fan")).toBe("fan on 3");
+    expect(fleet.read("out/closed")).toBe("closed\nclosed\n");
+  },
+);
