@@ -8,6 +8,7 @@ import { compileHigh, renderRequest } from "../../shared/state/compile.ts";
 import { Graph, type Node } from "../../shared/state/graph.ts";
 import { addDeclarations, emptyHigh, type High } from "../../shared/state/high.ts";
 import { lower } from "../../shared/state/lower.ts";
+import { linkReferences } from "../../shared/state/references.ts";
 import { stateOptions } from "../../shared/state/state.options.ts";
 import { type Orchestration, renderingContext } from "../../shared/steps/orchestrate.ts";
 import {
@@ -58,6 +59,7 @@ async function subjectOf(
   const high = await read(context);
   const { states, errors } = compileHigh(context.config, high, exclusions(request.exclude));
   const graph = new Graph(errors.length ? lower(high) : states, stateOptions.read(context.config).disabled_requisites);
+  await linkReferences(graph, context);
   return { context, request, outerPillar: outer.pillar, graph, ...runOrder(graph), errors: [...broken, ...errors] };
 }
 

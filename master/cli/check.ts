@@ -30,6 +30,7 @@ import type { Labels } from "../keys/labels.ts";
 import * as modules from "../modules.generated.ts";
 import { workerFleet } from "../worker/fleet.ts";
 import { asMinion } from "../worker/master.tasks.ts";
+import { withMasterStates } from "../worker/states.ts";
 import type { GRAPH_FLAGS, LINT_FLAGS, PLAN_FLAGS, RENDER_FLAGS } from "./check.command.ts";
 import { operator, withDaemon } from "./daemon.ts";
 
@@ -41,7 +42,7 @@ const OVERRIDES = { pillar_safe_render_error: false };
 const printerFor = (flags: Flags<typeof PLAN_FLAGS>, config: Config): Printer =>
   createPrinter({ ...flags, stateOutput: undefined, stateVerbose: undefined }, config);
 
-function readRequest([sls = "", ...rest]: readonly string[]): SlsRequest {
+export function readRequest([sls = "", ...rest]: readonly string[]): SlsRequest {
   const { args, kwargs } = parseCallArguments(rest);
   if (args.length) throw new ExitError("Give SLS files as one word with commas, and all else as NAME=VALUE.", USAGE);
   const { bound, problems } = tryBind({ args: SLS_REQUEST }, [sls], kwargs);
@@ -50,13 +51,13 @@ function readRequest([sls = "", ...rest]: readonly string[]): SlsRequest {
   return bound;
 }
 
-function masterContext({ config, log }: Loaded, daemon: Control): WritingContext {
+export function masterContext({ config, log }: Loaded, daemon: Control): WritingContext {
   const job = new RunningJob(undefined, operator());
   const fleet = workerFleet(config, daemon, job);
-  return createContext({ config, log, job, fleet, fireEvent: fleet.fireEvent });
+  return withMasterStates(createContext({ config, log, job, fleet, fireEvent: fleet.fireEvent }));
 }
 
-const forChecking = (context: WritingContext): CheckContext => ({
+export const forChecking = (context: WritingContext): CheckContext => ({
   ...context,
   runners: customCatalogue("runners", context, () => context, new Catalogue("runner", modules.runners)),
   wheels: new Catalogue("wheel function", modules.wheels),

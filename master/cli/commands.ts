@@ -3,6 +3,7 @@ import { optionGroups } from "../groups.ts";
 import { checkCommands } from "./check.command.ts";
 import { cpCommand } from "./cp.command.ts";
 import { demoCommand } from "./demo.command.ts";
+import { destroyCommand } from "./destroy.command.ts";
 import { eventCommands } from "./events.command.ts";
 import { execCommand } from "./exec.command.ts";
 import { keyCommands } from "./keys.command.ts";
@@ -23,12 +24,14 @@ export const program: Program = {
     ...runsCommands,
     ...eventCommands,
     ...checkCommands,
+    destroyCommand,
     cpCommand,
     sshCommand,
     bootstrapCommand,
     demoCommand,
   ],
   families: {
+    cloud: "Make, list and destroy cloud resources",
     keys: "Enrol minions: their keys, labels and join tokens",
     runs: "List, show, watch, cancel and resume runs",
     reactions: "List, show and replay what the reactor has done",

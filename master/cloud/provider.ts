@@ -96,6 +96,7 @@ export interface Enrolment {
   readonly script: string;
   /** The same as a minion's options, for a provider that starts the minion itself. */
   readonly options: Dict;
+  readonly token: string;
 }
 
 export interface Creation<K extends Kind> {
@@ -126,7 +127,10 @@ export interface Resources<K extends Kind> {
   delete(found: Found<K>): Promise<void>;
 }
 
-export type Provider = { readonly [K in Kind]: Resources<K> };
+export type Provider = { readonly [K in Kind]: Resources<K> } & {
+  /** It starts minions itself, and runs no script. */
+  readonly startsMinions?: boolean;
+};
 
 /** `throttled` and `transient` are tried again; `throttled` also slows the whole account down. */
 export class CloudError extends UserError {

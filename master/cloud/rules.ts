@@ -1,6 +1,7 @@
 // Firewall rules and address ranges, in the one spelling in which they are compared.
 import ipaddr from "ipaddr.js";
 import { kind, listOf, readAs, text } from "../../shared/functions/args.ts";
+import { isPending } from "../../shared/functions/state.ts";
 
 export interface Rule {
   readonly protocol: string;
@@ -51,6 +52,7 @@ export function normaliseRange(written: string): string | undefined {
   return `${family.networkAddressFromCIDR(range)}/${family.parseCIDR(range)[1]}`;
 }
 
-export const addressRange = kind("an address range such as 10.0.0.0/16", (value) =>
-  typeof value === "string" ? normaliseRange(value.trim()) : undefined,
-);
+export const addressRange = kind("an address range such as 10.0.0.0/16", (value) => {
+  if (typeof value !== "string") return undefined;
+  return isPending(value) ? value : normaliseRange(value.trim());
+});

@@ -8,6 +8,7 @@ import type * as fleet from "../control/fleet.control.ts";
 import type * as jobs from "../control/jobs.control.ts";
 import type * as master from "../control/master.control.ts";
 import type { Control } from "../control/method.ts";
+import type * as newcomers from "../control/newcomers.control.ts";
 import type { RosterFleet } from "../ssh/hosts.ts";
 
 /** A run's jobs wait for minions that reconnect, and are waited for even when the run is cancelled. */
@@ -31,6 +32,11 @@ export function workerFleet(
   const whole: ReturnType<typeof workerFleet> = {
     resolve: async (target) =>
       target.ssh ? (await hosts()).resolve(target) : daemon.call<typeof jobs.resolve>("jobs.resolve", target),
+    enrolling: {
+      invite: (newcomer) => daemon.call<typeof newcomers.invite>("newcomers.invite", { ...newcomer, user }),
+      dismiss: (id, origin) => daemon.call<typeof newcomers.dismiss>("newcomers.dismiss", { id, origin }),
+      knows: (id, origin) => daemon.call<typeof newcomers.knows>("newcomers.knows", { id, origin }),
+    },
     newJid: () => daemon.call<typeof fleet.newJid>("fleet.newJid", {}),
     async run(minions, call, options = {}) {
       const { target, returners, onReply, jid, timeoutSeconds } = options;

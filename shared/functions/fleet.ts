@@ -78,7 +78,28 @@ export interface Presence {
   readonly process?: Life;
 }
 
+/** A machine that is about to be made. `origin` names who makes it: only that maker may delete its key again. */
+export interface Newcomer {
+  readonly id: string;
+  readonly origin: string;
+  readonly ttlSeconds: number;
+  readonly labels: Map<string, string>;
+  /** Whether it is certain that no earlier machine of this id still exists. */
+  readonly isFresh: boolean;
+}
+
+export interface Enrolling {
+  /** A join token for this id alone, good once. */
+  invite(newcomer: Newcomer): Promise<{ token: string; fingerprint: string }>;
+  /** Ends a machine's tokens and deletes its key. True if it had one. With an `origin`, only a key of that origin. */
+  dismiss(id: string, origin?: string): Promise<boolean>;
+  /** Whether it has a key that `invite` led to. */
+  knows(id: string, origin: string): Promise<boolean>;
+}
+
 export interface Fleet {
+  /** Absent when masterless. */
+  readonly enrolling?: Enrolling;
   /** The accepted minions that a target names, sorted. */
   resolve(target: Target): Promise<string[]>;
   newJid(): Promise<string>;

@@ -68,11 +68,26 @@ export const deferred = (predict: () => Report | Promise<Report>, apply: Apply):
   apply,
 });
 
+/** What stands in a dry run for the output of a resource that is not made yet. */
+export const NOT_YET_KNOWN = "(known only in the run)";
+
+export const isPending = (value: unknown): boolean => typeof value === "string" && value.includes(NOT_YET_KNOWN);
+
+/** Something outside the machine, such as a network. Such states run side by side, and others can refer to them. */
+export interface Resource {
+  readonly kind: string;
+  /** What references can name. Their values go in the report's `extra.outputs`; a plan gives those that it knows. */
+  readonly outputs: readonly string[];
+  /** Words for what it makes and what it builds on. It waits for the earlier states that make what it uses. */
+  touches(written: Dict): { readonly makes: readonly string[]; readonly uses: readonly string[] };
+}
+
 export interface StateDefinition<Table extends ArgTable = ArgTable> extends Signature<Table>, Documented {
   /** Whether an apply that was cut off on the master may be repeated unasked. */
   readonly idempotent?: boolean;
   /** An argument that it does not take fails it, and is not left out with a warning. */
   readonly strict?: boolean;
+  readonly resource?: Resource;
   plan(args: Bound<Table>, context: StateContext): Plan | Promise<Plan>;
   /** Planned when a watched state changed and this one did not, and for `listen`. */
   onWatch?(args: Bound<Table>, context: StateContext): Plan | Promise<Plan>;

@@ -2,15 +2,16 @@
 import { messageOf, UserError } from "../errors.ts";
 import { call } from "../functions/call.ts";
 import { journalOf } from "../functions/journal.ts";
-import type { ApplyContext, Plan, Report } from "../functions/state.ts";
+import { type ApplyContext, isPending, NOT_YET_KNOWN, type Plan, type Report } from "../functions/state.ts";
 import type { Exec } from "../host/exec.ts";
 import { str } from "../values/repr.ts";
 import { asList, type Dict, type Value } from "../values/value.ts";
-import { type Binding, bindArguments, declares, readUmask } from "./arguments.ts";
+import { type Binding, bindArguments, declares, ownArguments, readUmask } from "./arguments.ts";
 import { about, type Node } from "./graph.ts";
 import { checkGuards, checkOutcome } from "./guards.ts";
 import type { RunOptions } from "./hooks.ts";
 import { GUARDS } from "./keywords.ts";
+import { resolveReferences } from "./references.ts";
 import { hasSlots, resolveArguments } from "./slots.ts";
 import { stateOptions } from "./state.options.ts";
 
@@ -135,8 +136,7 @@ async function checked(report: Report, { node, binding, options }: Attempt, cont
   return { ...report, result: !fault, comment: `${report.comment}\n${fault ?? "check_cmd succeeded."}`.trim() };
 }
 
-/** It never throws: an error is the state's failure. */
-export async function attemptState(attempt: Attempt, outer: ApplyContext): Promise<Report> {
+async function attemptResolved(attempt: Attempt, outer: ApplyContext): Promise<Report> {
   const context = confined(outer, attempt);
   const warnings: string[] = [];
   const report = await perform(attempt, context, warnings).then(
@@ -144,4 +144,24 @@ export async function attemptState(attempt: Attempt, outer: ApplyContext): Promi
     (error: unknown) => failure(error, attempt.node, context),
   );
   return warnings.length ? { ...report, warnings: [...(report.warnings ?? []), ...warnings] } : report;
+}
+
+/** Only a resource can be planned around a value that is not known yet, and only if it is known which one it is. */
+async function attemptWithReferences(attempt: Attempt, context: ApplyContext): Promise<Report> {
+  const { low, pending } = resolveReferences(attempt.node, attempt.results, attempt.options.test ?? false);
+  const [node, { definition }] = [{ ...attempt.node, low }, attempt.binding];
+  const binding = bindArguments(node, definition, ownArguments(low, definition));
+  const isGuarded = GUARDS.some((guard) => pending.includes(guard));
+  if (pending.length && (!definition.resource || binding.faults.length || isGuarded || isPending(low.get("name")))) {
+    return { result: null, comment: pending.map((name) => `${name}: ${NOT_YET_KNOWN}`).join("\n"), extra: { pending } };
+  }
+  const state = { ...context.state, written: new Map([...context.state.written, ...ownArguments(low, definition)]) };
+  const report = await attemptResolved({ ...attempt, node, binding }, { ...context, state });
+  return { ...report, extra: { name: low.get("name"), ...report.extra } };
+}
+
+/** It never throws: an error is the state's failure. */
+export function attemptState(attempt: Attempt, context: ApplyContext): Promise<Report> {
+  if (!attempt.node.references) return attemptResolved(attempt, context);
+  return attemptWithReferences(attempt, context).catch((error: unknown) => failure(error, attempt.node, context));
 }

@@ -1,14 +1,19 @@
 // The states of a run, and who waits for whom. It is indexed once, so that a look-up scans nothing but for a glob.
 import { describePlace } from "../errors.ts";
-import type { Declared } from "../functions/state.ts";
+import type { Declared, Resource } from "../functions/state.ts";
 import { fnmatch, isGlob } from "../values/fnmatch.ts";
 import { didYouMean } from "../values/nearest.ts";
 import { str } from "../values/repr.ts";
 import { asList, type Value } from "../values/value.ts";
 import { addTo } from "./extend.ts";
 import { firstEntry } from "./high.ts";
-import { REQUISITES, type Requisite } from "./keywords.ts";
+import { type Need, REQUISITES, type Requisite } from "./keywords.ts";
 import { declared, field, type Low, placeOf } from "./low.ts";
+
+export interface Reference {
+  readonly target: Node;
+  readonly output: string;
+}
 
 export interface Node {
   readonly state: Declared;
@@ -16,10 +21,13 @@ export interface Node {
   readonly module: string;
   readonly position: number;
   /** `prerequired` holds the states that have this one as their `prereq`. */
-  readonly needs: Map<Requisite | "prerequired", Node[]>;
-  /** A sentence for each requisite that matches no state. They fail this one. */
+  readonly needs: Map<Need, Node[]>;
+  /** A sentence for each requisite or reference that matches no state. They fail this one. */
   readonly missing: string[];
   readonly warnings: string[];
+  /** These two are set by `linkReferences`. References are kept by their text. */
+  resource?: Resource;
+  references?: Map<string, Reference>;
 }
 
 /** Salt runs a state whose target of this kind matches nothing. */

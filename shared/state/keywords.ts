@@ -16,6 +16,9 @@ export const REQUISITES = [
 
 export type Requisite = (typeof REQUISITES)[number];
 
+/** Why one state waits for another. */
+export type Need = Requisite | "prerequired" | "reference";
+
 /** `extend` adds to these, and replaces every other argument. */
 export const ADDITIVE: ReadonlySet<string> = new Set([...REQUISITES, "prerequired", "listen"]);
 

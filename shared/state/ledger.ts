@@ -12,7 +12,7 @@ export class Ledger {
   readonly results = new Map<Value, Result>();
   /** Set when a `failhard` state has failed. */
   halted = false;
-  readonly #running = new Map<Node, Promise<Result>>();
+  readonly #running = new Map<Node, Promise<Result | undefined>>();
   #count = 0;
 
   constructor(
@@ -48,9 +48,11 @@ export class Ledger {
   }
 
   /** A parallel state is numbered as it starts, and counts only once it is joined, so that timing decides nothing. */
-  detach(node: Node, execution: Promise<Executed>): void {
+  detach(node: Node, execution: Promise<Pick<Executed, "result"> | undefined>): void {
     const number = this.#count++;
-    const running = execution.then(async ({ result }) => {
+    const running = execution.then(async (executed) => {
+      if (!executed) return undefined; // The run ended while it waited for others.
+      const { result } = executed;
       result.set("__run_num__", number);
       if (!result.has("skip_watch")) result.set("__parallel__", true);
       await this.#tell(node, result);
@@ -65,7 +67,7 @@ export class Ledger {
       const running = this.#running.get(node);
       if (!running) continue;
       const result = await running;
-      this.#running.delete(node);
+      if (!this.#running.delete(node) || !result) continue;
       this.results.set(node.state.tag, result);
       await reload(node, result, this.context);
       this.#haltIfHard(node, result);

@@ -1,6 +1,6 @@
 // What the outcomes of a state's requisites mean for it: one rule for each.
 import type { Node } from "./graph.ts";
-import type { Requisite } from "./keywords.ts";
+import type { Need } from "./keywords.ts";
 
 export interface Standing {
   readonly node: Node;
@@ -35,13 +35,14 @@ const pending: Test = ({ result }) => result === null;
 /** In a dry run, what would change might also fail. */
 const unproven: Test = ({ result }) => result !== true;
 
-const RULES: Readonly<Record<Requisite | "prerequired", Rule>> = {
+const RULES: Readonly<Record<Need, Rule>> = {
   require: {},
   require_any: { forgivenBy: succeeded },
   watch: { watches: true },
   watch_any: { watches: true, forgivenBy: succeeded },
   prereq: { wants: (targets) => targets.some(pending) },
   prerequired: {},
+  reference: {},
   onfail: { expectsFailure: true, wants: (targets) => targets.some(unproven) },
   onfail_any: { expectsFailure: true, wants: (targets) => targets.some(unproven) },
   onfail_all: { expectsFailure: true, wants: (targets) => targets.every(unproven) },
@@ -51,7 +52,7 @@ const RULES: Readonly<Record<Requisite | "prerequired", Rule>> = {
 
 const RUN: Verdict = { kind: "run", triggers: [] };
 
-export function judge(targets: ReadonlyMap<Requisite | "prerequired", readonly Standing[]>): Verdict {
+export function judge(targets: ReadonlyMap<Need, readonly Standing[]>): Verdict {
   if (!targets.size) return RUN;
   const [culprits, triggers] = [new Set<Node>(), new Set<Node>()];
   const [met, unmet] = [new Set<string>(), new Set<string>()];

@@ -9,6 +9,7 @@ import { REQUISITES, REWRITING } from "./keywords.ts";
 import { Ledger } from "./ledger.ts";
 import { findListeners } from "./listen.ts";
 import { declared, field, type Low } from "./low.ts";
+import { linkReferences } from "./references.ts";
 import { hasFailed, resultOf, stamp } from "./results.ts";
 import { stateOptions } from "./state.options.ts";
 import { Walk } from "./walk.ts";
@@ -61,6 +62,7 @@ export async function runStates(
   const ledger = new Ledger(context, options, states.length);
   const ignored = options.alone ? [...REQUISITES, ...REWRITING] : stateOptions.read(context.config).disabled_requisites;
   const graph = new Graph(options.alone ? states : withoutDisabled(states, context, ledger), ignored);
+  if (!options.alone) await linkReferences(graph, context);
   const walk = new Walk(graph, ledger, context, options);
   const wanted = graph.nodes.filter(({ state }) => (options.only ?? state.id) === state.id);
   for (const node of wanted) await walk.visit(node);

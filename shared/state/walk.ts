@@ -5,7 +5,8 @@ import { truthy } from "../values/value.ts";
 import { Aggregator } from "./aggregate.ts";
 import { prepare } from "./arguments.ts";
 import { processUmask } from "./attempt.ts";
-import { execute, wasExecuted } from "./execute.ts";
+import { type Executed, execute, wasExecuted } from "./execute.ts";
+import { addTo } from "./extend.ts";
 import { about, type Graph, type Node } from "./graph.ts";
 import type { RunOptions } from "./hooks.ts";
 import type { Ledger } from "./ledger.ts";
@@ -20,6 +21,10 @@ const SKIPPED: Readonly<Record<string, Report>> = {
 
 const LONGEST_CYCLE_SHOWN = 12;
 
+/** Whether a state waits for its requisites beside the walk, which goes on to the next. */
+const isConcurrent = ({ resource, low, needs }: Node): boolean =>
+  resource !== undefined && truthy(low.get("parallel") ?? true) && !needs.has("prereq") && !needs.has("prerequired");
+
 export class Walk {
   readonly #predictions = new Map<Node, Result>();
   readonly #predicting = new Set<Node>();
@@ -27,6 +32,8 @@ export class Walk {
   readonly #waiting = new Map<Node, number>();
   /** For a state that a prediction could not run: the waiting state that it comes after. */
   readonly #blockedBy = new Map<Node, Node>();
+  /** The resources that were launched since the last other state, by what they make. */
+  readonly #makers = new Map<string, Node[]>();
   readonly #aggregator: Aggregator;
 
   constructor(
@@ -85,6 +92,10 @@ export class Walk {
         if (obstacle) return obstacle;
       }
     }
+    if (isConcurrent(node)) return undefined;
+    // Any other state keeps its place in the order: it comes after all the resources before it.
+    if (this.#makers.size) await this.ledger.join([...this.#makers.values()].flat());
+    this.#makers.clear();
     for (const targets of node.needs.values()) await this.ledger.join(targets);
     return undefined;
   }
@@ -166,7 +177,31 @@ export class Walk {
     await this.ledger.settle(node, stamp(node, resultOf(node, { ...report, warnings: node.warnings })));
   }
 
-  #decide(node: Node): Promise<void> {
+  #launch(node: Node): void {
+    const { makes = [], uses = [] } = node.resource?.touches(node.low) ?? {};
+    const earlier = uses.flatMap((word) => this.#makers.get(word) ?? []);
+    for (const word of makes) addTo(this.#makers, word, node);
+    this.ledger.detach(node, this.#runAfter([...earlier, ...[...node.needs.values()].flat()], node));
+  }
+
+  async #runAfter(others: readonly Node[], node: Node): Promise<Pick<Executed, "result"> | undefined> {
+    const { context, ledger, options } = this;
+    await ledger.join(others);
+    if (this.#isOver(node)) return undefined;
+    const settled = (report: Report): Pick<Executed, "result"> => ({
+      result: stamp(node, resultOf(node, { ...report, warnings: node.warnings })),
+    });
+    const verdict = this.#judge(node, "run");
+    if (verdict.kind !== "run") return settled(this.#explain(node, verdict));
+    const binding = await prepare(node, context);
+    if (Array.isArray(binding)) return settled({ result: false, comment: binding.join("\n") });
+    await options.observer?.started?.(node.state);
+    const { triggers } = verdict;
+    return execute("state", { node, binding, hook: "plan", options, results: ledger.results, triggers }, context);
+  }
+
+  #decide(node: Node): Promise<void> | void {
+    if (isConcurrent(node)) return this.#launch(node);
     const verdict = this.#judge(node, "run");
     if (verdict.kind === "run") return this.#start(node, "plan", verdict.triggers);
     return this.#settle(node, this.#explain(node, verdict));

@@ -7,6 +7,7 @@ import { describeMalformed, ownArguments, strayRequisites } from "../../../share
 import { about, type Node } from "../../../shared/state/graph.ts";
 import { ENGINE_ARGUMENTS, GUARD_SETTINGS } from "../../../shared/state/keywords.ts";
 import { NO_FUNCTION } from "../../../shared/state/low.ts";
+import { resolveReferences } from "../../../shared/state/references.ts";
 import { hasSlots } from "../../../shared/state/slots.ts";
 import { didYouMean } from "../../../shared/values/nearest.ts";
 import { callsOf, catalogueOf, type NamedCall, namesFunctions, readableCalls } from "../calls.ts";
@@ -44,8 +45,10 @@ export async function stateArguments(node: Node, { context }: Subject): Promise<
   const definition = await context.states.find(state.function);
   if (!definition) return [];
   const written = ownArguments(low, definition);
+  const { pending } = resolveReferences(node, new Map(), true);
   const hasCommands = low.has("onlyif") || low.has("unless");
   const found = problemsOf(definition, { args: [], kwargs: written }).flatMap(({ kind, argument, message }) => {
+    if (kind === "invalid" && pending.some((name) => (definition.aliases?.[name] ?? name) === argument)) return [];
     if (kind !== "unknown") return about(low, argument, `${state.function}: ${message}`);
     const isForGuards = hasCommands && GUARD_SETTINGS.includes(argument);
     return isForGuards ? [] : describeUnknown(node, state.function, definition, argument);
@@ -80,8 +83,10 @@ function describeCall(node: Node, named: NamedCall, signature: Signature): strin
   const [{ low }, { call, strays = [] }] = [node, named];
   // A slot in place of all the arguments leaves nothing to go by.
   if ([low.get("arg"), low.get("kwarg")].some((value) => typeof value === "string" && hasSlots(value))) return [];
-  const found = problemsOf(signature, call).map((problem) => {
+  const { pending } = resolveReferences(node, new Map(), true);
+  const found = problemsOf(signature, call).flatMap((problem) => {
     const holder = holderOf(node, named, problem);
+    if (problem.kind === "invalid" && pending.includes(holder)) return [];
     if (problem.kind === "unknown" && holder === problem.argument) {
       return describeUnknown(node, call.function, signature, holder);
     }

@@ -23,6 +23,8 @@ export interface DryRun {
   readonly verdict: Verdict;
   /** What minions answered to the dry runs of states that the step asked of them. */
   readonly replies: readonly Reply[];
+  /** The minions that earlier steps would make. */
+  readonly newcomers: readonly string[];
   /** Plans the orchestration that a runner's call starts. */
   planNested(call: Call): Promise<Verdict>;
 }
@@ -127,7 +129,14 @@ const DETAILERS = new Map<string, Detailer>([
 
 export async function detailed(run: DryRun): Promise<Verdict> {
   try {
-    return (await DETAILERS.get(run.node.state.function)?.(run)) ?? run.verdict;
+    const mayReachNewcomers = run.newcomers.length > 0 && run.node.module === "salt" && run.node.low.has("tgt");
+    if (mayReachNewcomers && !(await minionsOf(run)).some((minion) => !run.newcomers.includes(minion))) {
+      return { action: "unknown", comment: `No minion matches ${describeTarget(targetIn(run.node))} yet.` };
+    }
+    const verdict = (await DETAILERS.get(run.node.state.function)?.(run)) ?? run.verdict;
+    if (!mayReachNewcomers || verdict.action === "fail") return verdict;
+    const comment = lines(verdict.comment, `It may also reach the new minions: ${brief(run.newcomers.join(", "))}.`);
+    return { ...verdict, action: verdict.action === "none" ? "unknown" : verdict.action, comment };
   } catch (error) {
     if (error instanceof UserError) return { action: "fail", comment: messageOf(error) };
     throw error;

@@ -4,15 +4,16 @@ import type { Call, Fleet, Reply } from "../../../shared/functions/fleet.ts";
 import { prepare } from "../../../shared/state/arguments.ts";
 import { execute } from "../../../shared/state/execute.ts";
 import type { Node } from "../../../shared/state/graph.ts";
-import type { Requisite } from "../../../shared/state/keywords.ts";
+import type { Need } from "../../../shared/state/keywords.ts";
 import { findListeners } from "../../../shared/state/listen.ts";
 import { field } from "../../../shared/state/low.ts";
+import { resolveReferences } from "../../../shared/state/references.ts";
 import { judge, type Standing } from "../../../shared/state/requisites.ts";
 import { commentOf } from "../../../shared/state/results.ts";
 import { hasSlots } from "../../../shared/state/slots.ts";
 import { fleetOf } from "../../../shared/steps/local-fleet.ts";
 import { str } from "../../../shared/values/repr.ts";
-import { toDict } from "../../../shared/values/value.ts";
+import { type Dict, toDict, type Value } from "../../../shared/values/value.ts";
 import { namesFunctions } from "../calls.ts";
 import { cycles, isAboutCycle } from "../lint/requisites.ts";
 import { nestedSubject, type Subject } from "../subject.ts";
@@ -48,6 +49,8 @@ function predictionOf(node: Node, verdict: Verdict): Prediction {
 
 class Planner {
   readonly #verdicts = new Map<Node, Verdict | undefined>();
+  /** Those of the dry runs, for the outputs that references name. */
+  readonly #results = new Map<Value, Dict>();
 
   constructor(
     private readonly subject: Subject,
@@ -94,7 +97,7 @@ class Planner {
 
   async #decide(node: Node): Promise<Verdict> {
     if (node.missing.length) return { action: "fail", comment: node.missing.join("\n") };
-    const standings = new Map<Requisite, Standing[]>();
+    const standings = new Map<Need, Standing[]>();
     for (const [requisite, targets] of node.needs) {
       if (requisite === "prerequired") continue;
       const all: Standing[] = [];
@@ -120,9 +123,16 @@ class Planner {
     const context = { ...subject.context, fleet: recording(fleetOf(subject.context), replies) };
     // `failhard` would keep the later batches from being asked.
     const patient = { ...node, state: { ...node.state, written: new Map(node.low).set("failhard", false) } };
-    const execution = { node: patient, binding, hook, triggers, options: { test: true }, results: new Map() };
-    const verdict = verdictOf((await execute("prediction", execution, context)).result);
-    return detailed({ node, subject, verdict, replies, planNested: (call) => this.#nested(node, call) });
+    const execution = { node: patient, binding, hook, triggers, options: { test: true }, results: this.#results };
+    const { result } = await execute("prediction", execution, context);
+    this.#results.set(node.state.tag, result);
+    const verdict = verdictOf(result);
+    if (verdict.pending) return verdict;
+    const resolved =
+      verdict.action === "fail" ? node : { ...node, low: resolveReferences(node, this.#results, true).low };
+    const newcomers = [...this.#results.values()].flatMap((one) => (one.has("enrols") ? field(one, "enrols") : []));
+    const planNested = (call: Call): Promise<Verdict> => this.#nested(node, call);
+    return detailed({ node: resolved, subject, verdict, replies, newcomers, planNested });
   }
 
   async #nested({ low }: Node, call: Call): Promise<Verdict> {

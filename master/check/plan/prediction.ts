@@ -18,6 +18,10 @@ export interface Meaning {
 export const ACTIONS = {
   fail: { mark: "✗", colour: "boldRed", label: "would fail", counted: "would fail", result: false },
   blocked: { mark: "·", colour: "red", label: "would not run", counted: "blocked", result: false },
+  replace: { mark: "±", colour: "boldRed", label: "would be replaced", counted: "to replace", result: null },
+  delete: { mark: "-", colour: "red", label: "would be deleted", counted: "to delete", result: null },
+  create: { mark: "+", colour: "green", label: "would be created", counted: "to create", result: null },
+  update: { mark: "~", colour: "boldYellow", label: "would be updated", counted: "to update", result: null },
   change: { mark: "~", colour: "boldYellow", label: "would change", counted: "would change", result: null },
   unknown: {
     mark: "?",
@@ -81,8 +85,13 @@ export function weightiest(all: readonly { readonly action: Action }[]): Action 
 export const hasFailures = ({ errors, steps }: Plan): boolean =>
   errors.length > 0 || steps.some(({ action }) => ACTIONS[action].result === false);
 
+/** What the result of a resource may say under `action`. */
+const OWN_ACTIONS = ["create", "update", "replace", "delete"] as const;
+
 function actionOf(result: Result): Action {
   if (hasFailed(result)) return "fail";
+  const own = OWN_ACTIONS.find((action) => action === result.get("action"));
+  if (own) return own;
   if (hasChanges(result)) return "change";
   return result.get("result") === null ? "unknown" : "none";
 }
@@ -92,6 +101,7 @@ export function verdictOf(result: Result): Verdict {
   const [action, changes] = [actionOf(result), result.get("changes")];
   const warnings = asList(result.get("warnings")).map(str);
   const comment = asList(result.get("comment")).map(str).join("\n");
+  if (result.has("pending")) return { action, pending: asList(result.get("pending")).map(str) };
   return {
     action,
     comment: action === "fail" || action === "unknown" ? comment : undefined,

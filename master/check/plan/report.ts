@@ -1,4 +1,5 @@
 // How a plan reads.
+import { NOT_YET_KNOWN } from "../../../shared/functions/state.ts";
 import { type Colour, defuse, linesOf, paint, type Style } from "../../../shared/output/style.ts";
 import { repr, str } from "../../../shared/values/repr.ts";
 import { type Data, type Dict, isDict, isList, type Value } from "../../../shared/values/value.ts";
@@ -6,7 +7,6 @@ import { counted } from "../wording.ts";
 import { ACTIONS, type Action, type Group, hasFailures, type Plan, type Prediction } from "./prediction.ts";
 
 const MOST_MINIONS_NAMED = 12;
-const NOT_YET_KNOWN = "(known only in the run)";
 const DIFF_COLOURS: Readonly<Record<string, Colour>> = { "+": "green", "-": "red", "@": "cyan" };
 
 const indented = (lines: readonly string[], by = 4): string[] => lines.map((line) => " ".repeat(by) + line);

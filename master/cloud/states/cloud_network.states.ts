@@ -1,0 +1,4 @@
+import { absentOf, networkPresent } from "./kinds.ts";
+
+export const present = networkPresent();
+export const absent = absentOf("network");

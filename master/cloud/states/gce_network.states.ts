@@ -1,0 +1,4 @@
+import { absentOf, networkPresent } from "./kinds.ts";
+
+export const present = networkPresent("gce");
+export const absent = absentOf("network", "gce");

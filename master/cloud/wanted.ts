@@ -1,0 +1,68 @@
+// A resource as a state declares it, and how it differs from what the provider has.
+import { type Context, perJob } from "../../shared/functions/context.ts";
+import type { Dict } from "../../shared/values/value.ts";
+import { type Account, type Choice, openAccount } from "./accounts.ts";
+import type { Address, Field, Found, Kind, Labels, Resources, Specs } from "./provider.ts";
+
+/** Which resource is meant. */
+export interface Located<K extends Kind = Kind> {
+  readonly kind: K;
+  readonly choice: Choice;
+  readonly address: Address;
+}
+
+/** The minion of a new instance. Its id is the instance's name. */
+export interface WantedMinion {
+  readonly options?: Dict;
+  readonly grains?: Dict;
+  readonly labels?: Map<string, string>;
+  /** How long to wait until it is connected. Undefined means not at all. */
+  readonly waitSeconds?: number;
+}
+
+export interface Wanted<K extends Kind = Kind> extends Located<K> {
+  readonly spec: Specs[K];
+  /** Labels of ours that hold a setting. */
+  readonly labels?: Labels;
+  /** The user's word that it may be replaced, though it holds data. */
+  readonly allowReplace?: boolean;
+  readonly minion?: WantedMinion;
+  readonly options?: Dict;
+  readonly warnings?: readonly string[];
+}
+
+/** On a disk: `true` if it goes with the instance that it is attached to. */
+export const DISPOSABLE_LABEL = "saltern-disposable";
+/** On an instance that was given a join token. */
+export const MINION_LABEL = "saltern-minion";
+
+const openAccounts = perJob(() => new Map<string, Promise<Account>>());
+
+export function accountOf(context: Context, choice: Choice): Promise<Account> {
+  const [open, key] = [openAccounts(context), `${choice.driver} ${choice.provider}`];
+  const account = open.get(key) ?? openAccount(context.config, choice);
+  open.set(key, account);
+  return account;
+}
+
+export const resourcesOf = <K extends Kind>({ provider }: Account, kind: K): Resources<K> =>
+  provider[kind] as Resources<K>;
+
+export const titleOf = ({ kind, address }: Located): string =>
+  `${kind === "dns" ? `${address.type} record` : kind} ${address.name}`;
+
+export const outputsOf = ({ id, address, outputs }: Found): Record<string, string | number | undefined> => ({
+  id,
+  name: address.name,
+  ...outputs,
+});
+
+/** Lists are sets. */
+const comparable = (value: unknown): string =>
+  JSON.stringify(Array.isArray(value) ? [...new Set(value)].sort() : (value ?? null));
+
+export function differences<K extends Kind>(wanted: Specs[K], actual: Specs[K]): Field<K>[] {
+  return (Object.keys(wanted) as Field<K>[]).filter(
+    (field) => wanted[field] !== undefined && comparable(wanted[field]) !== comparable(actual[field]),
+  );
+}
