@@ -5,7 +5,7 @@ import path from "node:path";
 /** For each program: the folders it searches, and the kinds of `NAME.KIND.ts` file that it loads on demand. */
 const PROGRAMS = {
   minion: { folders: ["shared", "minion"], kinds: ["functions", "states"] },
-  master: { folders: ["master"], kinds: ["runners", "wheels", "control", "tasks", "asks", "states", "drivers"] },
+  master: { folders: ["master"], kinds: ["runners", "wheels", "control", "tasks", "asks", "states"] },
 };
 
 function filesOfKind(folders: string[], kind: string): string[] {
@@ -46,9 +46,11 @@ function pythonSources(folder: string): string {
 }
 
 export function writeModuleIndexes(): void {
+  const type = 'import type { ModuleIndex } from "../shared/functions/registry.ts";\n';
+  // An index of their own, because states look them up, and so must not be in the same one.
+  writeIfChanged("master/drivers.generated.ts", type + loaders(["master"], "drivers"));
   writeIfChanged("shared/python/sources.generated.ts", pythonSources("shared/python/lib"));
   for (const [program, { folders, kinds }] of Object.entries(PROGRAMS)) {
-    const type = 'import type { ModuleIndex } from "../shared/functions/registry.ts";\n';
     writeIfChanged(`${program}/modules.generated.ts`, type + kinds.map((kind) => loaders(folders, kind)).join(""));
 
     const options = filesOfKind(folders, "options");

@@ -4,6 +4,7 @@ import path from "node:path";
 import { program as master } from "../master/cli/commands.ts";
 import { optionGroups } from "../master/groups.ts";
 import { runners, wheels } from "../master/modules.generated.ts";
+import { MasterStates } from "../master/worker/states.ts";
 import { program as minion } from "../minion/cli/commands.ts";
 import { functions, states } from "../minion/entry.ts";
 import type { Command, FlagTable, Program } from "../shared/cli/command.ts";
@@ -95,7 +96,7 @@ async function allPages(): Promise<Pages> {
   ]);
   pages.set("options.md", ["# Options", ...options]);
   const kinds: [string, string, Catalogue<Described>][] = [
-    ["states", "States", states],
+    ["states", "States", new MasterStates(states)],
     ["functions", "Execution functions", functions],
     ["runners", "Runners", new Catalogue("runner", runners)],
     ["wheel", "Wheel functions", new Catalogue("wheel function", wheels)],

@@ -7,7 +7,7 @@ import { Catalogue } from "../../shared/functions/registry.ts";
 import { didYouMean } from "../../shared/values/nearest.ts";
 import { str } from "../../shared/values/repr.ts";
 import { type Dict, toDict } from "../../shared/values/value.ts";
-import { drivers as driverIndex } from "../modules.generated.ts";
+import { drivers as driverIndex } from "../drivers.generated.ts";
 import { type Entry, readEntries } from "./configuration.ts";
 import { limitedCaller } from "./limiter.ts";
 import { type Caller, type Driver, type Found, OWNER_LABEL, type Provider } from "./provider.ts";

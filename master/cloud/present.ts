@@ -7,9 +7,17 @@ import { change, deferred, failed, isPending, type Plan, type Report } from "../
 import type { Data } from "../../shared/values/value.ts";
 import { type Account, isOurs } from "./accounts.ts";
 import { awaitMinion, type Invited, invite } from "./enrol.ts";
-import { type Field, type Found, type Kind, OWNER_LABEL, type Resources, type Specs } from "./provider.ts";
+import {
+  type Field,
+  type Found,
+  type Kind,
+  MINION_LABEL,
+  OWNER_LABEL,
+  type Resources,
+  type Specs,
+} from "./provider.ts";
 import { remove } from "./remove.ts";
-import { accountOf, differences, MINION_LABEL, outputsOf, resourcesOf, titleOf, type Wanted } from "./wanted.ts";
+import { accountOf, differences, outputsOf, resourcesOf, titleOf, type Wanted } from "./wanted.ts";
 
 type Action = "create" | "update" | "replace";
 type Changes = Record<string, Data>;

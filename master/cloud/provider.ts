@@ -67,6 +67,8 @@ export type Labels = Readonly<Record<string, string>>;
 
 /** On all that we make. Where a kind has no labels, the provider keeps them elsewhere: a description, a TXT record. */
 export const OWNER_LABEL = "saltern-owner";
+/** On an instance that was given a join token. */
+export const MINION_LABEL = "saltern-minion";
 
 export interface Address {
   /** A DNS record's is as the user wrote it: relative to its zone, or whole. */

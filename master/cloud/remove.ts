@@ -3,8 +3,8 @@ import type { Context } from "../../shared/functions/context.ts";
 import { change, failed, type Plan, unchanged } from "../../shared/functions/state.ts";
 import { type Account, isOurs } from "./accounts.ts";
 import { enrollingOf, originOf } from "./enrol.ts";
-import type { Found, Kind } from "./provider.ts";
-import { accountOf, DISPOSABLE_LABEL, type Located, MINION_LABEL, resourcesOf, titleOf } from "./wanted.ts";
+import { type Found, type Kind, MINION_LABEL } from "./provider.ts";
+import { accountOf, DISPOSABLE_LABEL, type Located, resourcesOf, titleOf } from "./wanted.ts";
 
 /** The attached disks that the user has said go with their instance. */
 async function disposableDisks(account: Account, { address, spec }: Found<"instance">): Promise<Found<"disk">[]> {

@@ -33,8 +33,6 @@ export interface Wanted<K extends Kind = Kind> extends Located<K> {
 
 /** On a disk: `true` if it goes with the instance that it is attached to. */
 export const DISPOSABLE_LABEL = "saltern-disposable";
-/** On an instance that was given a join token. */
-export const MINION_LABEL = "saltern-minion";
 
 const openAccounts = perJob(() => new Map<string, Promise<Account>>());
 

@@ -4,7 +4,7 @@ import { Catalogue } from "../../shared/functions/registry.ts";
 import type { StateDefinition } from "../../shared/functions/state.ts";
 import { states as index } from "../modules.generated.ts";
 
-class MasterStates extends Catalogue<StateDefinition> {
+export class MasterStates extends Catalogue<StateDefinition> {
   constructor(private readonly below: Catalogue<StateDefinition>) {
     super(below.noun, index);
   }

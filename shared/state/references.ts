@@ -83,13 +83,13 @@ export async function linkReferences(graph: Graph, { config, states }: Context):
   if (producers.size) for (const node of graph.nodes) link(node, producers);
 }
 
-function substitute(value: Value, valueOf: (text: string) => Value): Value {
-  if (isList(value)) return value.map((item) => substitute(item, valueOf));
-  if (isDict(value)) return new Map([...value].map(([k, item]) => [substitute(k, valueOf), substitute(item, valueOf)]));
+function substitute(value: Value, lookUp: (text: string) => Value): Value {
+  if (isList(value)) return value.map((item) => substitute(item, lookUp));
+  if (isDict(value)) return new Map([...value].map(([k, item]) => [substitute(k, lookUp), substitute(item, lookUp)]));
   if (typeof value !== "string") return value;
   // A reference that stands alone keeps its type.
-  if (value.match(CANDIDATE)?.[0] === value) return valueOf(value);
-  return value.replace(CANDIDATE, (text) => str(valueOf(text)));
+  if (value.match(CANDIDATE)?.[0] === value) return lookUp(value);
+  return value.replace(CANDIDATE, (text) => str(lookUp(text)));
 }
 
 export interface Resolved {
