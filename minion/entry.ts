@@ -2,3 +2,8 @@
 export { type ContextParts, createContext, firstGrains, functions, states } from "./context.ts";
 export { RunningJob } from "./job.ts";
 export { optionGroups as minionOptionGroups } from "./options.generated.ts";
+export { proxyCommand } from "./proxy/command.ts";
+export { proxySettings } from "./proxy/settings.ts";
+export { proxyTypes } from "./proxy/types.ts";
+
+export const runMinionWorker = async (): Promise<void> => (await import("./daemon/worker.ts")).runWorker();

@@ -5,7 +5,7 @@ import { writeModuleIndexes } from "./module-index.ts";
 import { bundle, chunksOf, type Entry, pack } from "./pack.ts";
 
 export const COMMANDS = {
-  master: ["master", "salt", "salt-master", "salt-key", "salt-run", "salt-cp", "salt-ssh", "salt-api"],
+  master: ["master", "salt", "salt-master", "salt-key", "salt-run", "salt-cp", "salt-ssh", "salt-cloud", "salt-api"],
   minion: ["minion", "salt-minion", "salt-call", "salt-proxy"],
 };
 

@@ -1,6 +1,7 @@
 import type { Program } from "../../shared/cli/command.ts";
 import { optionGroups } from "../groups.ts";
 import { checkCommands } from "./check.command.ts";
+import { cloudCommand, cloudProxyCommand } from "./cloud.command.ts";
 import { cpCommand } from "./cp.command.ts";
 import { demoCommand } from "./demo.command.ts";
 import { destroyCommand } from "./destroy.command.ts";
@@ -26,6 +27,8 @@ export const program: Program = {
     ...checkCommands,
     destroyCommand,
     cpCommand,
+    cloudCommand,
+    cloudProxyCommand,
     sshCommand,
     bootstrapCommand,
     demoCommand,

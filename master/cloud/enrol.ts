@@ -22,7 +22,7 @@ const TOKEN_SECONDS = 3600;
 const OPTIONS_FOLDER = "/etc/salt/minion.d";
 
 export function enrollingOf({ fleet }: Context): Enrolling {
-  if (!fleet?.enrolling) throw new UserError("Only a master can enrol an instance's minion.");
+  if (!fleet?.enrolling) throw new UserError("Only a master can enrol an instance's minion, or delete its key.");
   return fleet.enrolling;
 }
 

@@ -24,12 +24,14 @@ export async function remove<K extends Kind>(
 ): Promise<void> {
   if (kind !== "instance") return resourcesOf(account, kind).delete(found);
   const { instance: instances } = account.provider;
+  // Asked first, so that where no key can be deleted the machine is not either.
+  const enrolling = found.labels[MINION_LABEL] ? enrollingOf(context) : undefined;
   let instance = found as Found<"instance">;
   if (deleteDisk !== undefined && deleteDisk !== (instance.spec.delete_disk ?? false)) {
     instance = await instances.update(instance, { ...instance.spec, delete_disk: deleteDisk }, ["delete_disk"]);
   }
   await instances.delete(instance);
-  if (found.labels[MINION_LABEL]) await enrollingOf(context).dismiss(found.address.name);
+  await enrolling?.dismiss(found.address.name);
 }
 
 /** Whether an instance that is gone has left its key, as when its deletion was cut off. */

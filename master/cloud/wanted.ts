@@ -1,4 +1,5 @@
 // A resource as a state declares it, and how it differs from what the provider has.
+import { UserError } from "../../shared/errors.ts";
 import { type Context, perJob } from "../../shared/functions/context.ts";
 import type { Dict } from "../../shared/values/value.ts";
 import { type Account, type Choice, openAccount } from "./accounts.ts";
@@ -36,7 +37,25 @@ export const DISPOSABLE_LABEL = "saltern-disposable";
 
 const openAccounts = perJob(() => new Map<string, Promise<Account>>());
 
+const confinement = perJob((): { account?: Account } => ({}));
+
+/** From now on the job reaches this account and no other, as a proxy's does. */
+export function useOnly(context: Context, account: Account): void {
+  confinement(context).account = account;
+}
+
+async function confirmChoice(account: Account, { provider, driver }: Choice): Promise<Account> {
+  const other = [...(provider?.split(":") ?? []), driver].find(
+    (word) => word && word !== account.name && word !== account.driver,
+  );
+  if (other)
+    throw new UserError(`This proxy stands for '${account.name}' (${account.driver}), and not for '${other}'.`);
+  return account;
+}
+
 export function accountOf(context: Context, choice: Choice): Promise<Account> {
+  const { account: only } = confinement(context);
+  if (only) return confirmChoice(only, choice);
   const [open, key] = [openAccounts(context), `${choice.driver} ${choice.provider}`];
   const account = open.get(key) ?? openAccount(context.config, choice);
   open.set(key, account);

@@ -6,11 +6,21 @@ const OWN_NODE_OPTIONS = "SALTERN_NODE_OPTIONS";
 
 export const isWorker = (args: readonly string[]): boolean => args[0] === WORKER_WORD;
 
+const PROXY_WORD = "proxy";
+let workerWords = [WORKER_WORD];
+
+/** The master's program also serves proxy minions, whose workers are a minion's. */
+export function startProxyWorkers(): void {
+  workerWords = [WORKER_WORD, PROXY_WORD];
+}
+
+export const isProxyWorker = (args: readonly string[]): boolean => isWorker(args) && args[1] === PROXY_WORD;
+
 const capFlag = (memoryMiB: number): string => `--max-old-space-size=${memoryMiB}`;
 
 export function workerCommand(memoryMiB: number): string[] {
-  if (isSingleFile()) return [process.execPath, WORKER_WORD];
-  return [process.execPath, capFlag(memoryMiB), process.argv[1] ?? "", WORKER_WORD];
+  if (isSingleFile()) return [process.execPath, ...workerWords];
+  return [process.execPath, capFlag(memoryMiB), process.argv[1] ?? "", ...workerWords];
 }
 
 /** Goes with `workerCommand`. A single file takes Node's flags only from the environment. */
