@@ -74,7 +74,7 @@ const USUAL = new Map<string, Value>(Object.entries({ script: "bootstrap-salt", 
 const NONE = new Map<string, Value>(Object.entries({ tags: [], metadata: new Map(), external_ip: false }));
 
 /** Salt's gce driver takes lists and mappings as text, and `None` for none. */
-function valueOf(name: string, value: Value): Value {
+function decoded(name: string, value: Value): Value {
   if (!NONE.has(name)) return value;
   if (value === "None" || value === null) return NONE.get(name) ?? null;
   return typeof value === "string" && /^[[{]/.test(value) ? loadYaml(value, { file: name }) : value;
@@ -96,7 +96,7 @@ export function instanceArguments(layers: readonly Dict[], driver: string): Dict
   for (const [written, value] of layers.flatMap((layer) => [...layer])) {
     const key = str(written);
     const name = key === "location" && driver !== "ec2" ? "zone" : (RENAMED.get(key) ?? key);
-    const setting: Dict = new Map([[name, valueOf(name, value)]]);
+    const setting: Dict = new Map([[name, decoded(name, value)]]);
     if (SAME.includes(name)) args = merge(args, setting, { strategy: "recurse" });
     else if (OF_DRIVER.get(driver)?.includes(name))
       args = merge(args, new Map([["options", setting]]), { strategy: "recurse" });
