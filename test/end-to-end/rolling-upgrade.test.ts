@@ -9,6 +9,11 @@ describe.runIf(needsProgram("haproxy"))("an upgrade made of Salt's own steps", (
   const drains = async () =>
     (await fleet.ok("salt-run jobs.list_jobs --out=json")).match(/haproxy\.drain_server/g)?.length;
 
+  test("passes a dry run, which drains nothing", async () => {
+    await fleet.ok(`master orch upgrade_by_steps --test pillar='{version: "2.0"}'`);
+    expect([shop.releases(), await drains()]).toEqual([["1.0", "1.0"], undefined]);
+  });
+
   test("upgrades the nodes in turn, and loses no request", async () => {
     const run = await shop.underLoad(() =>
       fleet.sh(`master orch upgrade_by_steps pillar='{version: "2.0", patience: 60}'`),

@@ -1,9 +1,19 @@
 import { UserError } from "../../../shared/errors.ts";
-import { flag, number, oneOf, optional, text, unsupported } from "../../../shared/functions/args.ts";
+import {
+  type Bound,
+  flag,
+  listOf,
+  number,
+  oneOf,
+  optional,
+  text,
+  unsupported,
+} from "../../../shared/functions/args.ts";
 import type { Context } from "../../../shared/functions/context.ts";
 import { defineFunction, withStatus } from "../../../shared/functions/function.ts";
 import { setting } from "../../../shared/functions/setting.ts";
 import { poll } from "../../../shared/host/poll.ts";
+import { conditionOf, floor } from "../../../shared/steps/rollout/room.ts";
 import type { Data } from "../../../shared/values/value.ts";
 import { ADMIN_STATES, Admin, type AdminState, type Server } from "./admin.ts";
 
@@ -64,14 +74,38 @@ export const set_state = defineFunction({
   },
 });
 
+const GUARD = {
+  min_available: optional(floor("Refuse if fewer of the backend's servers would stay up.")),
+  along_with: optional(listOf(text(), "Servers that are being drained too, and do not count as staying up."), []),
+  if_enabled: optional(flag("Refuse if the server is in maintenance or draining already."), false),
+};
+
+/** Leaving the others of a batch out of the count keeps it right in whatever order their drains come. */
+async function objection(haproxy: Admin, server: Server, guard: Bound<typeof GUARD>): Promise<string | undefined> {
+  const [{ backend, name }, condition] = [server, conditionOf(server.status)];
+  if (guard.if_enabled && condition === "disabled") return `${backend}/${name} is disabled already.`;
+  if (!guard.min_available || condition !== "up") return undefined;
+  const all = await haproxy.servers(backend);
+  const leaving = new Set([name, ...guard.along_with]);
+  const left = all.filter((one) => !leaving.has(one.name) && conditionOf(one.status) === "up").length;
+  const least = guard.min_available(all.length);
+  return left < least ? `${left} servers of ${backend} would stay up, and min_available is ${least}.` : undefined;
+}
+
 export const drain_server = defineFunction({
   summary: "Send a server nothing new, wait until it has no sessions, and put it in maintenance.",
-  notes: "If sessions are still open when the time is up, it fails and leaves the server draining.",
+  notes:
+    "If sessions are still open when the time is up, it fails and leaves the server draining. " +
+    "If it refuses, it changes nothing, and fails with `{refused: WHY}`.",
   effect: "idempotent",
-  args: { name, backend: anyBackend, timeout: optional(number("Seconds to wait."), 300), socket },
+  args: { name, backend: anyBackend, timeout: optional(number("Seconds to wait."), 300), socket, ...GUARD },
   async run(args, context) {
     const haproxy = await admin(args.socket, context);
     const servers = await haproxy.everywhere(args.backend, args.name);
+    for (const server of servers) {
+      const refused = await objection(haproxy, server, args);
+      if (refused) return withStatus({ refused }, 1);
+    }
     // `drain` would take a server that is in maintenance out of it.
     for (const server of servers) if (server.status !== "MAINT") await haproxy.setState(server, "drain");
     const count = async (): Promise<number> =>

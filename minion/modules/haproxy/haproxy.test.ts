@@ -77,6 +77,17 @@ describe.runIf(needsProgram("haproxy"))("the haproxy module", () => {
     expect((await open).status).toBe(200);
   });
 
+  test("a guarded drain changes nothing where too few would stay up, or the server is disabled", async () => {
+    const { ask } = await start();
+    const drain = (name, guard) => ask("drain_server", [name, "other"], guard);
+    const refusal = { refused: "0 servers of other would stay up, and min_available is 1." };
+    expect(await drain("one", { min_available: "50%", along_with: ["one", "two"] })).toEqual(refusal);
+    expect((await drain("one", { min_available: 1, if_enabled: true })).other).toContain("one Status: MAINT");
+    expect(await drain("two", { min_available: 1 })).toEqual(refusal);
+    expect(await drain("one", { if_enabled: true })).toEqual({ refused: "other/one is disabled already." });
+    expect(await ask("get_backend", ["other"])).toMatchObject({ two: { status: "no check" } });
+  });
+
   test("what HAProxy refuses is an error, and a name cannot carry a command", async () => {
     const { ask, folder } = await start();
     await expect(ask("disable_server", ["three", "other"])).rejects.toThrow("no server 'three'. It has: one, two");

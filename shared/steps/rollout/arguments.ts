@@ -17,10 +17,10 @@ import {
   words,
 } from "../../functions/args.ts";
 import { bind } from "../../functions/bind.ts";
-import { str } from "../../values/repr.ts";
 import { type Dict, isDict, toDict } from "../../values/value.ts";
 import { countOrShare, TARGET_ARGS } from "../on-minions.ts";
 import { WHAT_TO_APPLY } from "../state-call.ts";
+import { floor } from "./room.ts";
 
 const BALANCER = {
   type: optional(oneOf(["haproxy"]), "haproxy"),
@@ -43,13 +43,6 @@ const CHECK = {
 };
 
 const NOTIFY = { ...FUNCTION, function: text(), when: optional(oneOf(["failure", "always"]), "failure") };
-
-/** Unlike a batch's size it may be 0, and a share is rounded up. */
-const floor = kind<(total: number) => number>("a count, or a share such as 50%", (value) => {
-  const [, digits, percent] = /^(\d+)(%?)$/.exec(str(value)) ?? [];
-  if (digits === undefined) return undefined;
-  return (total) => (percent ? Math.ceil((total * Number(digits)) / 100) : Number(digits));
-});
 
 const statesOrMapping = kind<Dict>("SLS names, or a mapping", (value) => {
   const sls = isDict(value) ? undefined : readAs(words(), value);

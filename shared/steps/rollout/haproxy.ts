@@ -2,27 +2,28 @@ import { UserError } from "../../errors.ts";
 import type { Context } from "../../functions/context.ts";
 import { lookup } from "../../values/path.ts";
 import { str } from "../../values/repr.ts";
-import { type Data, isDict, toDict, type Value } from "../../values/value.ts";
+import { type Data, isDict, toDict } from "../../values/value.ts";
 import { describeFailure, dispatch, type Verdict } from "../dispatch.ts";
 import type { Settings } from "./arguments.ts";
-import type { Balancer, Condition } from "./balancer.ts";
+import type { Balancer } from "./balancer.ts";
+import { conditionOf } from "./room.ts";
 
-/** A server that is failing its checks, `UP 1/3`, is not counted on. `MAINT (resolution)` is nobody's order. */
-function conditionOf(server: Value): Condition {
-  const status = str(lookup(server, "status") ?? "");
-  if (status === "UP" || status === "no check") return "up";
-  return /^(MAINT|DRAIN)(?! \(resolution)/.test(status) ? "disabled" : "down";
-}
+const isRefusal = ({ cause, value }: Verdict): boolean => cause !== undefined && isDict(value) && value.has("refused");
 
 /** HAProxy, through the `haproxy` module of the minions that run it. */
 export function haproxy(minions: readonly string[], settings: Settings): Balancer {
   const { backend, socket, servers } = settings.balancer;
   const serverOf = (node: string): string => servers?.get(node) ?? node;
 
-  async function ask(context: Context, name: string, kwargs: Record<string, Data>): Promise<Verdict[]> {
+  async function ask(
+    context: Context,
+    name: string,
+    kwargs: Record<string, Data>,
+    asked = minions,
+  ): Promise<Verdict[]> {
     const call = { function: `haproxy.${name}`, args: [], kwargs: toDict({ ...kwargs, backend, socket }) };
     const { verdicts, untouched } = await dispatch(context, name, {
-      minions,
+      minions: asked,
       call,
       quiet: true,
       timeoutSeconds: settings.timeout,
@@ -46,12 +47,31 @@ export function haproxy(minions: readonly string[], settings: Settings): Balance
       if (cause) throw new UserError(`A balancer could not be read: ${cause}`);
       return verdicts.map(({ minion, value }) => ({
         balancer: minion,
-        servers: new Map([...(isDict(value) ? value : [])].map(([name, server]) => [str(name), conditionOf(server)])),
+        servers: new Map(
+          [...(isDict(value) ? value : [])].map(([name, server]) => [
+            str(name),
+            conditionOf(str(lookup(server, "status") ?? "")),
+          ]),
+        ),
       }));
     },
-    drain: async (context, node) =>
-      causeIn(await ask(context, "drain_server", { name: serverOf(node), timeout: settings.drain_timeout })),
-    restore: async (context, node) => causeIn(await ask(context, "enable_server", { name: serverOf(node) })),
+    async drain(context, node, grounds) {
+      const guard = grounds && {
+        min_available: settings.min_available?.written ?? 1,
+        along_with: grounds.wave.map(serverOf),
+        if_enabled: !grounds.isOurs,
+      };
+      const kwargs = { name: serverOf(node), timeout: settings.drain_timeout, ...guard };
+      const verdicts = await ask(context, "drain_server", kwargs);
+      return {
+        cause: causeIn(verdicts.filter((one) => !isRefusal(one))),
+        refusedBy: verdicts.filter(isRefusal).map(({ minion }) => minion),
+      };
+    },
+    async restore(context, node, except = []) {
+      const asked = minions.filter((minion) => !except.includes(minion));
+      return causeIn(await ask(context, "enable_server", { name: serverOf(node) }, asked));
+    },
     async waitUntilUp(context, node) {
       const verdicts = await ask(context, "wait_state", {
         server: serverOf(node),

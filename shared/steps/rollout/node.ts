@@ -11,12 +11,12 @@ import { answered, causeOf, stateRunCause } from "../causes.ts";
 import { type DispatchRequest, dispatch, type Verdict } from "../dispatch.ts";
 import { stateCall } from "../state-call.ts";
 import type { CheckSettings, Settings } from "./arguments.ts";
-import type { Balancer } from "./balancer.ts";
+import type { Balancer, Drained, Grounds } from "./balancer.ts";
 import { keepTrying } from "./patience.ts";
 
 export interface NodeOutcome {
-  /** After `not drained` and `rolled back` the node serves what it served before. */
-  readonly status: "upgraded" | "not drained" | "rolled back" | "left out";
+  /** After `not drained` and `rolled back` the node serves what it served before. `waiting`: its drain was refused. */
+  readonly status: "waiting" | "upgraded" | "not drained" | "rolled back" | "left out";
   readonly cause?: string;
   /** What its state run gave. */
   readonly results?: Value;
@@ -43,9 +43,8 @@ export class NodeRollout {
     private readonly settings: Settings,
   ) {}
 
-  /** `wasOut`: an earlier try left it out, so only a passed check puts it back. */
-  async run(wasOut: boolean): Promise<NodeOutcome> {
-    const outcome = await this.#upgrade(wasOut).catch(
+  async run(grounds: Grounds): Promise<NodeOutcome> {
+    const outcome = await this.#upgrade(grounds).catch(
       (error): NodeOutcome => ({ status: "left out", cause: messageOf(error) }),
     );
     this.#say(outcome.status === "left out" ? "left out of the balancer" : outcome.status);
@@ -56,18 +55,20 @@ export class NodeRollout {
     journalOf(this.context).tell({ kind: "line", text: `${this.node}: ${text}` });
   }
 
-  async #upgrade(wasOut: boolean): Promise<NodeOutcome> {
+  /** A node that an earlier try left out is not put back here: only a passed check does that. */
+  async #undoDrain({ cause: failure, refusedBy }: Drained, { isOurs }: Grounds): Promise<NodeOutcome> {
+    if (refusedBy.length) this.#say(`the backend has changed on ${refusedBy.join(", ")}`);
+    const stuck = isOurs ? undefined : await this.balancer.restore(this.context, this.node, refusedBy);
+    if (!failure && !stuck) return { status: "waiting" };
+    const causes = [failure && `drain on ${failure}`, stuck && `restore on ${stuck}`];
+    return { status: isOurs || stuck ? "left out" : "not drained", cause: causes.filter(Boolean).join("; ") };
+  }
+
+  async #upgrade(grounds: Grounds): Promise<NodeOutcome> {
     const { context, node, balancer, settings } = this;
     this.#say("draining");
-    const undrained = await balancer.drain(context, node);
-    if (undrained) {
-      if (wasOut) return { status: "left out", cause: `drain on ${undrained}` };
-      const stuck = await balancer.restore(context, node);
-      return {
-        status: stuck ? "left out" : "not drained",
-        cause: `drain on ${undrained}${stuck ? `; restore on ${stuck}` : ""}`,
-      };
-    }
+    const drained = await balancer.drain(context, node, grounds);
+    if (drained.cause || drained.refusedBy.length) return this.#undoDrain(drained, grounds);
 
     this.#say("applying");
     const applied = await this.#send("apply", stateCall(settings, false), stateRunCause);
@@ -97,7 +98,7 @@ export class NodeRollout {
     this.#say("restoring");
     const cause = (await balancer.restore(context, node)) ?? (await balancer.waitUntilUp(context, node));
     if (!cause) return undefined;
-    const stillIn = await balancer.drain(context, node);
+    const { cause: stillIn } = await balancer.drain(context, node);
     return {
       cause: `restore on ${cause}${stillIn ? `; it may still be in service on ${stillIn}` : ""}`,
       unknown: !!stillIn,

@@ -13,7 +13,7 @@ import { keepTrying } from "./patience.ts";
 import { countUp, nextWave, type Wave } from "./waves.ts";
 
 export interface Standing {
-  readonly status: NodeOutcome["status"] | "waiting" | "current" | "disabled" | "dry run failed";
+  readonly status: NodeOutcome["status"] | "current" | "disabled" | "dry run failed";
   readonly cause?: string;
   readonly results?: Value;
 }
@@ -136,9 +136,9 @@ export class Rollout {
       if (await journal.step("cancelled", () => context.job.stopping.aborted, { idempotent: true }))
         return "The run was cancelled.";
       const nodes = await this.#findRoom(context, canaries || (this.settings.batch?.(this.all.length) ?? 1));
-      const outcomes = await Promise.all(nodes.map((node) => this.#take(context, node)));
+      const outcomes = await Promise.all(nodes.map((node) => this.#take(context, node, nodes)));
       if (canaries && outcomes.some(({ cause }) => cause)) return "A canary failed.";
-      canaries = Math.max(0, canaries - nodes.length);
+      canaries = Math.max(0, canaries - outcomes.filter(({ status }) => status !== "waiting").length);
     }
     return undefined;
   }
@@ -164,7 +164,7 @@ export class Rollout {
     await this.lasting.step(`move ${count} of ${node}`, () => true, { idempotent: true, lasting: true });
   }
 
-  async #take(context: Context, node: string): Promise<NodeOutcome> {
+  async #take(context: Context, node: string, wave: readonly string[]): Promise<NodeOutcome> {
     const wasOut = this.#isOurs(node);
     if (!wasOut) await this.#move(node);
     this.#running.add(node);
@@ -172,8 +172,9 @@ export class Rollout {
     // A node that has left the balancer is seen through: only a forced cancel stops it.
     const job = { ...context.job, signal: context.job.signal, stopping: context.job.signal };
     const own = { ...context, job, journal: journalOf(context).scope(`node ${node}`) };
-    const outcome = await new NodeRollout(own, node, this.balancer, this.settings).run(wasOut);
-    if (outcome.status !== "left out") await this.#move(node);
+    const outcome = await new NodeRollout(own, node, this.balancer, this.settings).run({ wave, isOurs: wasOut });
+    const staysOut = outcome.status === "left out" || (outcome.status === "waiting" && wasOut);
+    if (!staysOut) await this.#move(node);
     this.#nodes.set(node, outcome);
     this.#running.delete(node);
     this.#tell();
