@@ -22,7 +22,7 @@ export const CALL_FLAGS = {
   argsStdin: toggle("--args-stdin", "Read further words from standard input, one a line"),
   skipGrains: toggle("--skip-grains", "Run with no grains"),
   refreshGrainsCache: toggle("--refresh-grains-cache", "Ask again for what grains remember, such as DNS answers"),
-  noReturnEvent: toggle("--no-return-event", "Do not tell the master of the result, which is never done"),
+  noReturnEvent: toggle("--no-return-event", "Do not tell the master of the result"),
   timeout: valued("-t, --timeout <seconds>", "How long to wait for the master (default: 60)", number()),
   outputDiff: toggle("--output-diff", "Show only the states that changed or failed"),
   ...OUTPUT_FLAGS,
