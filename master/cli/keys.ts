@@ -27,12 +27,27 @@ export function columns(rows: readonly (readonly string[])[]): string {
   return defuse(rows.map((row) => line(row).trimEnd()).join("\n"));
 }
 
-function table(keys: readonly MinionKey[]): string {
-  return columns([
-    ["ID", "STATUS", "ADDRESS", "FINGERPRINT", keys.some(({ labels }) => labels.size) ? "LABELS" : ""],
-    ...keys.map((key) => [key.id, key.status, key.address, key.fingerprint, describeLabels(key.labels)]),
-  ]);
+/** Fingerprints are there to be compared, so where they do not fit `width` they are folded in half, and never cut. */
+export function keyTable(keys: readonly MinionKey[], width: number): string {
+  const heading = ["ID", "STATUS", "ADDRESS", "FINGERPRINT", keys.some(({ labels }) => labels.size) ? "LABELS" : ""];
+  const row = (key: MinionKey, print: string): string[] => [
+    key.id,
+    key.status,
+    key.address,
+    print,
+    describeLabels(key.labels),
+  ];
+  const whole = columns([heading, ...keys.map((key) => row(key, key.fingerprint))]);
+  if (whole.split("\n").every((line) => line.length <= width)) return whole;
+  const folded = keys.flatMap((key) => {
+    const half = Math.ceil(key.fingerprint.length / 2);
+    return [row(key, key.fingerprint.slice(0, half)), ["", "", "", key.fingerprint.slice(half)]];
+  });
+  return columns([heading, ...folded]);
 }
+
+/** A pipe has no width, and gets one line for each key. */
+const table = (keys: readonly MinionKey[]): string => keyTable(keys, process.stdout.columns || Infinity);
 
 export async function listKeys({ flags, load }: Showing, which: string, form: "table" | "groups"): Promise<void> {
   const statuses = statusesNamed(which);

@@ -35,6 +35,7 @@ const parser = (name: string, summary: string): Commander =>
     .description(summary)
     .configureOutput({ writeOut })
     .exitOverride()
+    .helpOption("-h, --help", "Print this help")
     .showHelpAfterError(`Try '${name} --help'.`);
 
 function loader(program: Program, command: Command, flags: Flags<typeof COMMON_FLAGS>): Invocation["load"] {
