@@ -15,6 +15,7 @@ const LOOKS: Record<StepView["status"], { mark: string; colour: Colour }> = {
 };
 
 const WIDEST_NAME = 44;
+const FUNCTION_WIDTH = 16;
 
 export function duration(ms: number): string {
   const seconds = Math.max(0, Math.floor(ms / 1000));
@@ -68,9 +69,12 @@ export interface Layout extends Style {
 export function stepRows(step: StepView, layout: Layout): string[] {
   const { mark, colour } = LOOKS[step.status];
   const indent = "  ".repeat(depthOf(step));
+  // Earlier rows have scrolled away and cannot be widened, so a long function takes its room from the name's padding.
+  const called = oneLine(step.function).padEnd(FUNCTION_WIDTH);
+  const room = layout.width - indent.length - (called.length - FUNCTION_WIDTH);
   const row = [
-    `${indent}${paint(layout, colour, mark)} ${oneLine(step.id).padEnd(layout.width - indent.length)}`,
-    oneLine(step.function).padEnd(14),
+    `${indent}${paint(layout, colour, mark)} ${oneLine(step.id).padEnd(room)}`,
+    called,
     paint(layout, colour, step.status.padEnd(12)),
     timeTaken(step, layout.now).padStart(7),
     step.counts ? describeCounts(step.counts) : "",
