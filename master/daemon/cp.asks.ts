@@ -6,6 +6,7 @@ import { UserError } from "../../shared/errors.ts";
 import { confine, statIfThere } from "../../shared/files/folders.ts";
 import { hashFile } from "../../shared/files/hash.ts";
 import { integer, kind, optional, text } from "../../shared/functions/args.ts";
+import { syncPath } from "../../shared/host/atomic.ts";
 import { defineAsk } from "../services.ts";
 import { uploadOptions } from "./uploads.options.ts";
 
@@ -36,6 +37,9 @@ export const push = defineAsk({
     if ((await hashFile(draft)) !== sha256) throw mixed;
     const file = path.join(own, "files", plain);
     fs.mkdirSync(path.dirname(file), { recursive: true });
+    // With `remove_source`, this is about to be the only copy.
+    syncPath(draft);
     fs.renameSync(draft, file);
+    syncPath(path.dirname(file));
   },
 });

@@ -13,8 +13,12 @@ export const report = defineAsk({
     output: optional(text()),
     metadata: optional(anyValue()),
   },
-  run({ fun, arg, kwarg, metadata, ...outcome }, { jobs, minion }) {
+  async run({ fun, arg, kwarg, metadata, ...outcome }, { jobs, minion }) {
     const extra = metadata === undefined ? undefined : toDict({ metadata });
-    return jobs.report(minion, { call: { function: fun, args: arg, kwargs: kwarg }, extra }, outcome);
+    const [jid, call] = [jobs.newJid(), { function: fun, args: arg, kwargs: kwarg }];
+    const job = { jid, call, extra, target: { expression: minion, type: "glob" }, user: `minion:${minion}` };
+    const status = outcome.retcode === 0 ? "succeeded" : "failed";
+    await jobs.note(job, { reply: { ...outcome, minion, jid, status } });
+    return jid;
   },
 });

@@ -1,9 +1,11 @@
 // Jobs that minions start. Nothing is allowed but what the options `peer` and `peer_run` list.
+
 import { UserError } from "../../shared/errors.ts";
 import { anyValue, dict, listOf, number, optional, text } from "../../shared/functions/args.ts";
 import type { Reply } from "../../shared/functions/fleet.ts";
 import { sleepUntil } from "../../shared/functions/journal.ts";
 import { peerUser } from "../../shared/protocol/peer-user.ts";
+import { withExactPillar } from "../../shared/targeting/target.ts";
 import { compileRegex } from "../../shared/values/regex.ts";
 import { toDict } from "../../shared/values/value.ts";
 import { defineAsk, type Master } from "../services.ts";
@@ -17,12 +19,6 @@ const callArguments = {
   kwargs: optional(dict("Its keyword arguments."), new Map()),
   timeout: number("Seconds to wait for an answer."),
 };
-
-/** With patterns, a minion could spell out another's pillar by trying one target after another. */
-const EXACT_PILLAR = new Map([
-  ["pillar", "pillar_exact"],
-  ["compound", "compound_pillar_exact"],
-]);
 
 const matches = (pattern: string, name: string): boolean => compileRegex(pattern).fullmatch(name) !== null;
 
@@ -64,7 +60,7 @@ export const publish = defineAsk({
     const scopes = scopesOf(asking, call.function);
     if (!scopes.length) return refusal(asking, "peer", call.function);
     if (tgt_type === "pillar_pcre") throw new UserError("A minion can target by pillar only with exact values.");
-    const target = { expression: tgt, type: EXACT_PILLAR.get(tgt_type) ?? tgt_type };
+    const target = withExactPillar({ expression: tgt, type: tgt_type });
     const minions = await asking.minions.resolve(target);
     const inScope = await Promise.all(
       scopes.map((expression) => asking.minions.resolve({ expression, type: "compound" })),

@@ -28,6 +28,8 @@ class Session {
   async pillar(request: PillarRequest, grains: Dict | undefined, inForce = false): Promise<Dict> {
     const { id, peer } = this.link;
     const { config, bus, minions, compilePillar } = this.daemon;
+    // Pillar targets, `allow_tgt` and `peer` go by the cached one.
+    if (inForce && request.override?.size) throw new UserError("A pillar with an override cannot be put in force.");
     const pillar = await compilePillar({ id, grains: grains ?? minions.find(id)?.grains ?? new Map() }, request);
     // Its key may have been replaced meanwhile.
     if (!inForce || !peer.isOpen) return pillar;

@@ -222,39 +222,20 @@ export class Dispatcher implements Jobs {
     }));
   }
 
-  async report(...[minion, { call, extra }, outcome]: Parameters<Jobs["report"]>): Promise<string> {
-    const { records, bus, describe } = this.parts;
-    const shown = maskCall(call, await describe("function", call.function));
-    const [jid, target] = [this.newJid(), { expression: minion, type: "glob" }];
-    this.#jids.claim(jid);
-    const job = {
-      jid,
-      call: shown,
-      shown,
-      target,
-      user: `minion:${minion}`,
-      started: Date.now(),
-      durable: false,
-      extra,
-    };
-    const reply: Reply = { ...outcome, minion, jid, status: outcome.retcode === 0 ? "succeeded" : "failed" };
-    const stored = Promise.all([records.add(job, []), records.settle(reply, false)]);
-    announceReply(bus, job, reply, { tgt: minion, tgt_type: "glob", arg: argumentList(shown) });
-    await stored;
-    return jid;
-  }
-
   async note({ jid, call, target, user, extra }: JobRequest & { jid: string }, news: Noted): Promise<void> {
     const { records, bus, describe } = this.parts;
     checkJid(jid);
+    const isNew = this.#jids.claim(jid);
     const shown = maskCall(call, await describe("function", call.function));
     const job: StoredJob = { jid, call: shown, shown, target, user, extra, started: Date.now(), durable: false };
+    const stored = [records.add(job, [])];
     if ("reply" in news) {
-      announceReply(bus, job, news.reply);
-      return records.settle(news.reply, false);
-    }
-    if (this.#jids.claim(jid)) announceJob(bus, job, news.minions);
-    return records.add(job, []);
+      stored.push(records.settle(news.reply, false));
+      // With no `new` event before it, the `ret` event says what the job was.
+      const about = { tgt: target.expression, tgt_type: target.type, arg: argumentList(shown) };
+      announceReply(bus, job, news.reply, isNew ? about : {});
+    } else if (isNew) announceJob(bus, job, news.minions);
+    await Promise.all(stored);
   }
 
   async record(...[kind, { jid, call, user, continued }, work]: Parameters<Jobs["record"]>): Promise<Outcome> {

@@ -12,7 +12,7 @@ type Fields = { readonly [key: string]: Data };
 const describe = ({ jid, shown, user }: StoredJob): Fields => ({ jid, fun: shown.function, user });
 
 const answer = ({ shown }: StoredJob, { value, status, retcode }: Reply): Fields => ({
-  return: maskAnswer(shown.function, value),
+  return: maskAnswer(shown, value),
   success: status === "succeeded",
   retcode,
 });
@@ -39,7 +39,8 @@ export function announceReply(bus: Bus, job: StoredJob, reply: Reply, more: Fiel
 }
 
 function announceFailedStates(bus: Bus, job: StoredJob, { minion, value, retcode }: Reply): void {
-  const tag = `salt/job/${job.jid}/sub/${minion}/error/${job.shown.function}`;
+  // A minion names the function of a job that it reports, and `x/ret/db1` would match a glob for another's events.
+  const tag = `salt/job/${job.jid}/sub/${minion}/error/${job.shown.function.replaceAll("/", "_")}`;
   for (const [key, result] of isDict(value) ? value : []) {
     const parts = str(key).split("_|-");
     if (parts.length < 4 || !isDict(result) || result.get("result") !== false) continue;

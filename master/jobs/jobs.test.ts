@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { optional, rest, secret, text } from "../../shared/functions/args.ts";
 import type { Reply } from "../../shared/functions/fleet.ts";
-import { MASK, maskCall } from "../../shared/functions/secrets.ts";
+import { MASK, maskAnswer, maskCall } from "../../shared/functions/secrets.ts";
 import { toJson } from "../../shared/values/json.ts";
 import { type Data, toDict, toPlain } from "../../shared/values/value.ts";
 import { type TestMaster, testMaster } from "../../test/support/master.ts";
@@ -172,4 +172,35 @@ test("job ids rise, even when the clock is behind", () => {
   const jids = new Jids("30000101000000000000");
   expect([jids.next(), jids.next()]).toEqual(["30000101000000000001", "30000101000000000002"]);
   expect(new Jids().next()).toMatch(/^20\d{18}$/);
+});
+
+test("a job that a minion reports is listed, and its function cannot add a level to a tag", async () => {
+  const { site, minion } = await fleetOfOne();
+  const value = { "test_|-a_|-a_|-nop": { result: false } };
+  const params = toDict({ fun: "x/ret/db1", arg: ["a"], kwarg: {}, value, retcode: 2 });
+  const jid = String(await minion.ask("ask", { method: "jobs.report", params }));
+  expect(await site.master.jobs.find(jid)).toMatchObject({ user: "minion:web1", replies: [{ status: "failed" }] });
+  const events = await site.events("salt/job/*");
+  expect(events.map(({ tag }) => tag.split(jid)[1])).toEqual(["/ret/web1", "/sub/web1/error/x_ret_db1"]);
+  expect(toPlain(events[0]?.data ?? null)).toMatchObject({ id: "web1", tgt: "web1", arg: ["a"] });
+});
+
+test("a minion cannot write the pillar that targets go by", async () => {
+  const { site, minion } = await fleetOfOne();
+  site.master.compilePillar = async (_, { override } = {}) => override ?? new Map();
+  await expect(minion.ask("pillar", { override: toDict({ role: "db" }), inForce: true })).rejects.toThrow("override");
+  expect(await site.master.minions.resolve({ expression: "role:db", type: "pillar" })).toEqual([]);
+});
+
+test("a secret answer is masked also when another function carries it", () => {
+  const shown = (name: string, args: string[], kwargs = {}) =>
+    maskAnswer({ function: name, args, kwargs: toDict(kwargs) }, "answer");
+  expect([
+    shown("sdb.get", ["sdb://vault/key"]),
+    shown("runner.salt.cmd", ["pillar.items"]),
+    shown("publish.publish", ["*"], { fun: "config.get" }),
+    shown("saltutil.wheel", ["key.gen"]),
+    shown("runner.salt.cmd", ["test.ping"]),
+    shown("test.echo", ["pillar.items"]),
+  ]).toEqual([MASK, MASK, MASK, MASK, "answer", "answer"]);
 });

@@ -64,9 +64,7 @@ export interface Jobs {
   /** Oldest first. With `limit`, the newest so many. */
   list(options?: { readonly limit?: number }): Promise<JobSummary[]>;
   active(): Promise<ActiveJob[]>;
-  /** Keeps what a minion has run by itself as a job, with its `ret` event. Gives the job's id. */
-  report(minion: string, job: Pick<JobRequest, "call" | "extra">, outcome: Outcome): Promise<string>;
-  /** Lists a job that is carried over SSH, with its events: first who gets it, then each reply. It sends nothing. */
+  /** Lists a job that is carried over SSH, or that a minion ran by itself: who gets it, or a reply. It sends nothing. */
   note(job: JobRequest & { readonly jid: string }, news: Noted): Promise<void>;
   /** Keeps work done on the master (a runner or a run) as a job, with its `salt/run/JID/new` and `ret` events. */
   record(

@@ -1,6 +1,8 @@
 // What minions publish for each other. An entry belongs to its minion's key, and goes when that does.
+
 import type { Target } from "../../shared/functions/fleet.ts";
 import { mineAnswer } from "../../shared/functions/mine.ts";
+import { withExactPillar } from "../../shared/targeting/target.ts";
 import { str } from "../../shared/values/repr.ts";
 import type { Dict, Value } from "../../shared/values/value.ts";
 import type { Master } from "../services.ts";
@@ -31,12 +33,6 @@ export function changeMine(
         .execute();
   });
 }
-
-/** A glob or a pattern over pillar would let a minion guess another's secrets, a letter at a time. */
-const withExactPillar = ({ expression, type }: Target): Target => ({
-  expression,
-  type: { pillar: "pillar_exact", pillar_pcre: "pillar_exact", compound: "compound_pillar_exact" }[type] ?? type,
-});
 
 /** `reader` is the minion that asks, if it is not the master. */
 export async function readMine({ store, minions }: Master, target: Target, fun: Value, reader?: string): Promise<Dict> {

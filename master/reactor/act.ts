@@ -1,7 +1,10 @@
 // Starts one action of a reaction, or attaches to what an earlier life of the master started under the same id.
+
+import { functions } from "../../minion/entry.ts";
 import { assign } from "../../shared/functions/bind.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import type { Call } from "../../shared/functions/fleet.ts";
+import { maskCall } from "../../shared/functions/secrets.ts";
 import { brief, causeOf, failedStates } from "../../shared/steps/causes.ts";
 import { outcomeFailed } from "../../shared/steps/on-master.ts";
 import { orchestrations } from "../../shared/steps/orchestrations.ts";
@@ -74,7 +77,8 @@ async function startHere(action: Action, { master, user, isFirst }: Acting): Pro
   const caller = { jid, user };
   if (definition)
     return () => master[kind === "wheel" ? "wheel" : "runner"](withName(action, definition), caller).then(endingOf);
-  const listed = { ...call, function: "salt.cmd", args: [call.function, ...call.args] };
+  const shown = maskCall(call, await functions.find(call.function));
+  const listed = { ...shown, function: "salt.cmd", args: [call.function, ...shown.args] };
   return () =>
     master.jobs.record("runner", { ...caller, call: listed }, () => master.execute(call, caller)).then(endingOf);
 }

@@ -1,6 +1,7 @@
 // Tells a loop from a busy fleet. Many events are no loop; a reaction that is among its own causes may be one.
-import type { Config } from "../../shared/config/config.ts";
+
 import { reactionOf } from "../../shared/functions/reacting.ts";
+import type { Master } from "../services.ts";
 import type { Chain, Reaction, Wanted } from "./reaction.ts";
 import { reactorOptions } from "./reactor.options.ts";
 import type { ReactionRecords } from "./records.ts";
@@ -21,7 +22,7 @@ export class Brake {
   #window = { start: performance.now(), counts: new Map<string, number>() };
 
   constructor(
-    private readonly config: Config,
+    private readonly master: Pick<Master, "config">,
     private readonly records: ReactionRecords,
   ) {}
 
@@ -33,12 +34,13 @@ export class Brake {
     const chain = { root: before.root, calls: [...new Set([...before.calls, ...own])] };
     const isRepeat = own.some((call) => before.calls.includes(call));
     if (isRepeat) return { chain, isRepeat, ...(await this.#againstLoops(source, chain)) };
-    return { chain, isRepeat, ...(wanted.length > 0 && before.root === id && this.#againstFloods(reaction)) };
+    // That an event has a cause is its minion's claim, so it counts towards a flood all the same.
+    return { chain, isRepeat, ...(wanted.length > 0 && this.#againstFloods(reaction)) };
   }
 
   /** Repeats are counted over the whole chain, so a loop that branches is stopped as soon as a straight one. */
   async #againstLoops(source: string, { root }: Chain): Promise<Partial<Verdict>> {
-    const limit = reactorOptions.read(this.config).reactor_loop_limit;
+    const limit = reactorOptions.read(this.master.config).reactor_loop_limit;
     if (limit <= 0 || (await this.records.repeatsIn(root)) < limit) return {};
     const braked =
       `A reaction loop was braked: ${source} has set itself off again ${limit} times since reaction ${root}. ` +
@@ -48,7 +50,7 @@ export class Brake {
 
   /** A loop that passes through a beacon, a script or a restart leaves no trail, and shows only by its rate. */
   #againstFloods({ source, event: { tag, sender, replay } }: Reaction): Partial<Verdict> {
-    const limit = reactorOptions.read(this.config).reactor_rate_limit;
+    const limit = reactorOptions.read(this.master.config).reactor_rate_limit;
     if (limit <= 0 || !sender || replay || tag.startsWith("salt/job/")) return {};
     const count = this.#count(`${sender}/${source}`);
     if (count <= limit) return {};

@@ -1,11 +1,14 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Places } from "../../shared/render/places.ts";
 import { loadYaml } from "../../shared/render/yaml/load.ts";
-import { toPlain } from "../../shared/values/value.ts";
+import { type Data, toDict, toPlain } from "../../shared/values/value.ts";
 import { testMaster } from "../../test/support/master.ts";
 import { until } from "../../test/support/scratch.ts";
+import { reloadMaster } from "../daemon/reload.ts";
+import { Brake } from "./brake.ts";
 import { compileReaction } from "./compile.ts";
 import { Intake } from "./intake.ts";
+import type { Reaction } from "./reaction.ts";
 import { reactorOf } from "./reactor.ts";
 
 const compile = (text: string) =>
@@ -64,4 +67,28 @@ test("an event that was stored and not yet read meets the rules of its time, onc
   await records.end(stored[0].id, "empty");
   await records.expire(Number.MAX_SAFE_INTEGER);
   expect(await records.list({ limit: 10 })).toMatchObject([{ tag: "later" }]);
+});
+
+test("a reload puts new rules in force, and changes nothing if they are bad", async () => {
+  const { master } = await testMaster();
+  const { intake, records } = reactorOf(master);
+  vi.spyOn(master.workers, "run").mockResolvedValue({ wanted: [], errors: [], warnings: [] });
+  const reload = (reactor: Data) =>
+    reloadMaster(master, { ...master.config, written: new Map([...master.config.written, ...toDict({ reactor })]) });
+  reload([{ ready: ["new.sls"] }]);
+  expect(() => reload(["tag"])).toThrow(/Each entry of the reactor/);
+  expect(await intake.rules()).toEqual([{ tag: "ready", sources: ["new.sls"] }]);
+  await master.bus.fire("ready", {});
+  await until("the reaction", async () => (await records.list({ limit: 1 }))[0]?.ended);
+});
+
+test("a minion does not get round the rate limit by naming a reaction as its events' cause", async () => {
+  const { master } = await testMaster({ reactor_rate_limit: 1 });
+  const { records } = reactorOf(master);
+  const event = { sequence: 1, time: 0, tag: "t", data: new Map(), sender: "web1", user: "Reactor:1" };
+  await records.add({ id: "1", source: "other.sls", event });
+  await records.claimPlan("1", { chain: { root: "1", calls: [] }, errors: [], warnings: [] }, []);
+  const [brake, { wanted }] = [new Brake(master, records), compile("a: runner.a.b")];
+  const judge = (id: string) => brake.judge({ id, source: "r.sls", event } as Reaction, wanted);
+  expect([(await judge("2")).braked, (await judge("3")).braked]).toEqual([undefined, expect.stringContaining("flood")]);
 });

@@ -26,7 +26,7 @@ export class Reactor {
 
   constructor(private readonly master: Master) {
     this.records = new ReactionRecords(master.store);
-    this.#brake = new Brake(master.config, this.records);
+    this.#brake = new Brake(master, this.records);
     this.intake = new Intake(master, this.records, ({ id, event }) => this.#queue(id, event.sender));
   }
 

@@ -53,6 +53,8 @@ export interface Context {
   /** What the master says of this minion now. Absent when masterless, and for the master itself. */
   labels?(): Promise<ReadonlyMap<string, string>>;
   readonly pillar: PillarSource;
+  /** Set while the master compiles a minion's pillar: that minion has chosen `grains`, and can put anything in `pillar`. */
+  readonly holdsClaims?: boolean;
   readonly files: FileClient;
   /** The environment that `salt://` names are looked up in when they name none. */
   readonly saltenv: string;

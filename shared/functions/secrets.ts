@@ -11,7 +11,10 @@ const SECRET_NAME = /^pillar(_override)?$|pass(word|wd|phrase)|(^|_)(pass|secret
 
 /** Functions whose very answer is a secret. */
 const SECRET_ANSWER =
-  /^((runner|wheel)\.)?(pillar\.|config\.|nacl\.|schedule\.(list|is_enabled|job_status)|shadow\.(info|gen)|ssh\.(host|user)_keys|key\.gen|x509\.(create_private_key|get_pem_entr)|cache\.pillar$|jobs\.(lookup|list_job$|print))/;
+  /^((runner|wheel)\.)?(pillar\.|config\.|nacl\.|sdb\.|schedule\.(list|is_enabled|job_status)|shadow\.(info|gen)|ssh\.(host|user)_keys|key\.gen|x509\.(create_private_key|get_pem_entr)|cache\.pillar$|jobs\.(lookup|list_job$|print))/;
+
+/** Functions that give the answer of another, which one of their arguments names. */
+const CARRIER = /^(runner\.salt\.(cmd|execute)|saltutil\.(runner|wheel|cmd)|publish\.\w+)$/;
 
 /** A mapping keeps its keys, which tell one run from another. */
 const hide = (value: Value): Value => (isDict(value) ? new Map([...value.keys()].map((key) => [key, MASK])) : MASK);
@@ -40,7 +43,10 @@ export function maskCall(call: Call, { args, aliases = {} }: Signature = { args:
   };
 }
 
-export const maskAnswer = (name: string, value: Value): Value => (SECRET_ANSWER.test(name) ? MASK : value);
+export function maskAnswer({ function: name, args, kwargs }: Call, value: Value): Value {
+  const names = CARRIER.test(name) ? [...args, ...kwargs.values()] : [name];
+  return names.some((one) => typeof one === "string" && SECRET_ANSWER.test(one)) ? MASK : value;
+}
 
 /** Salt's `arg` list: the keyword arguments come last, as one marked mapping. */
 export const argumentList = ({ args, kwargs }: Call): Value[] =>

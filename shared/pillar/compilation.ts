@@ -32,7 +32,8 @@ export class Compilation {
     this.visible = clone(request.override ?? new Map());
     const current = async (): Promise<Dict> => this.visible;
     const pillar = { current, compile: current, refresh: current };
-    this.context = { ...outer, config: withEnvironments(outer.config, request), pillar, memo: new Map() };
+    const config = withEnvironments(outer.config, request);
+    this.context = { ...outer, config, pillar, holdsClaims: config.role === "master", memo: new Map() };
   }
 
   /** Lays a copy of `over` on `base`, which is used up. */

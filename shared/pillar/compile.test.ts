@@ -3,6 +3,7 @@ import { type TestSite, testContext } from "../../test/support/context.ts";
 import { scratch } from "../../test/support/scratch.ts";
 import type { PillarRequest } from "../functions/context.ts";
 import { toDict, toPlain } from "../values/value.ts";
+import { compilePillar } from "./compile.ts";
 
 const compiled = async (site: TestSite, request?: PillarRequest) =>
   toPlain(await testContext(site).pillar.compile(request));
@@ -92,4 +93,27 @@ test("pillar_opts gives the options without their secrets", async () => {
   const data = await compiled({ options: { pillar_opts: true, db: { host: "h", password: "hunter2" } } });
   expect(data).toMatchObject({ master: { db: { host: "h" } } });
   expect(JSON.stringify(data)).not.toContain("hunter2");
+});
+
+test("on the master, a minion chooses neither an sdb URI nor its profile", async () => {
+  const vault = { driver: "yaml", files: [`${scratch({ "v.yaml": "ours: fine\ntheirs: hunter2" })}/v.yaml`] };
+  const pillarFiles = {
+    "top.sls": top("option", "grain", "profile"),
+    "option.sls": "option: {{ salt['config.get']('mail') }}",
+    "grain.sls": "grain: {{ salt['config.get']('site') }}",
+    "profile.sls": "profile: {{ salt['sdb.get']('sdb://own/theirs') }}",
+  };
+  const options = { vault, mail: "sdb://vault/ours" };
+  const context = testContext({ pillarFiles, options, grains: { site: "sdb://vault/theirs" } });
+  const compile = async (role: "master" | "minion") =>
+    toPlain(
+      await compilePillar({ ...context, config: { ...context.config, role } }, { override: toDict({ own: vault }) }),
+    );
+  expect(await compile("minion")).toMatchObject({ option: "fine", grain: "hunter2", profile: "hunter2" });
+  expect(await compile("master")).toEqual({
+    option: "fine",
+    profile: "sdb://own/theirs",
+    own: vault,
+    _errors: [expect.stringContaining("grain")],
+  });
 });

@@ -24,7 +24,7 @@ export function prepareReturn(
       toDict({
         success: retcode === 0,
         // An answer that is itself a secret goes only where this very job said.
-        return: asked.names.includes(name) ? value : maskAnswer(call.function, value),
+        return: asked.names.includes(name) ? value : maskAnswer(call, value),
         ...{ retcode, jid: job.jid, fun: call.function, fun_args: argumentList(shown), id: config.id },
         ...{ out: output, metadata, ret_config: asked.config },
       });

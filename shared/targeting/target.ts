@@ -132,6 +132,18 @@ const COMPILERS = new Map<string, Compiler>([
   ["compound_pillar_exact", (expression, scope) => compound(expression, { ...scope, exactPillar: true })],
 ]);
 
+const EXACT_PILLAR = new Map([
+  ["pillar", "pillar_exact"],
+  ["pillar_pcre", "pillar_exact"],
+  ["compound", "compound_pillar_exact"],
+]);
+
+/** For a target that a minion gives: a glob or a pattern would let it guess another's pillar, a letter at a time. */
+export const withExactPillar = ({ expression, type }: Target): Target => ({
+  expression,
+  type: EXACT_PILLAR.get(type) ?? type,
+});
+
 export const TARGET_TYPES: readonly string[] = [...COMPILERS.keys()];
 
 function compilerOf(type: string): Compiler {

@@ -28,7 +28,12 @@ const fleet = sharedFleet({
     "pillar/top.sls": "base: {ca: [ca]}",
     "pillar/ca.sls": JSON.stringify({
       secret: "hunter2",
-      x509_signing_policies: { named: policy("web?"), grained: policy("G@role:web"), open: policy("*") },
+      x509_signing_policies: {
+        named: policy("web?"),
+        grained: policy("G@role:web"),
+        open: policy("*"),
+        trusted: policy("not T@guest"),
+      },
     }),
     "salt/ca.sls": `
 @ROOT@/out/ca.key:
@@ -117,7 +122,8 @@ test.runIf(needsProgram("openssl"))("ca_server signs under its policy, for the p
 
   expect(await outcome("web1", { policy: "grained" })).toEqual([true, true]);
   expect(await outcome("ca", { policy: "open" })).toEqual([true, true]);
-  for (const name of ["named", "grained"]) {
+  await fleet.ok("master keys label web10 guest=yes");
+  for (const name of ["named", "grained", "trusted"]) {
     expect(await outcome("web10", { policy: name })).toContainEqual(expect.stringContaining("web10 is not among"));
     expect(fs.existsSync(fleet.path(`out/web10-${name}.crt`))).toBe(false);
   }

@@ -1,5 +1,7 @@
 // Look-ups through the options, the grains, the pillar and the master's options, in that order.
+
 import { optionsDict } from "../../../shared/config/options-dict.ts";
+import { UserError } from "../../../shared/errors.ts";
 import { anyValue, flag, optional, text } from "../../../shared/functions/args.ts";
 import type { Context } from "../../../shared/functions/context.ts";
 import { defineFunction } from "../../../shared/functions/function.ts";
@@ -84,7 +86,14 @@ export const get = defineFunction({
     const found = await (args.merge === undefined
       ? first(context, args, steps)
       : merged(context, args, steps, strategy));
-    return found === undefined ? args.default : resolveSdb(context, found);
+    if (found === undefined) return args.default;
+    const isUri = typeof found === "string" && found.startsWith("sdb://");
+    if (isUri && context.holdsClaims && found !== lookup(optionsDict(context.config), steps)) {
+      throw new UserError(
+        `'${args.key}' is an sdb URI that the minion may have chosen. In a pillar, give the URI to sdb.get, or set it in the master's options.`,
+      );
+    }
+    return resolveSdb(context, found);
   },
 });
 

@@ -39,10 +39,13 @@ export async function resolveSdb(context: Context, uri: Value, strict = false): 
     if (strict) throw new UserError("An sdb URI has the form sdb://PROFILE/KEY.");
     return uri;
   }
-  const profile = context.config.written.get(name) ?? (await context.pillar.current()).get(name);
+  // A profile of a minion's making would open the master's files and environment to it.
+  const pillar = context.holdsClaims ? undefined : context.pillar;
+  const profile = context.config.written.get(name) ?? (await pillar?.current())?.get(name);
   const driver = isDict(profile) ? profile.get("driver") : undefined;
   if (!isDict(profile) || driver === undefined) {
-    if (strict) throw new UserError(`Neither the options nor the pillar hold an sdb profile '${name}' with a driver.`);
+    const lacking = pillar ? "Neither the options nor the pillar hold an" : "The master's options hold no";
+    if (strict) throw new UserError(`${lacking} sdb profile '${name}' with a driver.`);
     return uri;
   }
   if (driver === "env") return Object.hasOwn(process.env, key) ? (process.env[key] ?? null) : null;

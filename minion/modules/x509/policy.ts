@@ -56,7 +56,7 @@ export function readRequest(written: Dict): Policy {
 
 async function isAmong(context: Context, minion: string, target: string): Promise<boolean> {
   const matcher = compileTarget({ expression: target, type: target.includes("@") ? "compound" : "glob" });
-  if (!matcher.needsGrains && !matcher.needsPillar) return matcher({ id: minion });
+  if (!matcher.needsGrains && !matcher.needsPillar && !matcher.needsLabels) return matcher({ id: minion });
   // The master resolves the target as well, so the minion's own word is not enough.
   const replies = await publishCall(context, {
     ...{ function: "match.compound", args: [target], kwargs: toDict(), timeout: 60 },

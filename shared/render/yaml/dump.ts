@@ -1,5 +1,7 @@
 // Writes values exactly as Salt's PyYAML does, with libyaml beneath it.
+
 import { UserError } from "../../errors.ts";
+import { sortedEntries } from "../../values/pprint.ts";
 import { type Dict, isDict, isList, numeric, truthy, type Value } from "../../values/value.ts";
 import { base64Lines, plainScalar } from "./quote.ts";
 import { looksTyped } from "./scalars.ts";
@@ -32,12 +34,10 @@ const BLANK_BESIDE_BREAK = / [\n\u2028\u2029]|[\n\u2028\u2029] /;
 const isCollection = (value: Value): value is Dict | Value[] => isList(value) || isDict(value);
 
 /** By key, where Python can compare the keys. */
-export function sortedEntries(dict: Dict): [Value, Value][] {
-  const entries = [...dict];
-  const comparable =
-    entries.every(([key]) => typeof key === "string") || entries.every(([key]) => numeric(key) !== undefined);
-  const rank = (key: Value): number | bigint | string => numeric(key) ?? (key as string);
-  return comparable ? entries.sort(([a], [b]) => (rank(a) < rank(b) ? -1 : 1)) : entries;
+function byKey(dict: Dict): Iterable<[Value, Value]> {
+  const keys = [...dict.keys()];
+  const comparable = keys.every((key) => typeof key === "string") || keys.every((key) => numeric(key) !== undefined);
+  return comparable ? sortedEntries(dict) : dict;
 }
 
 function isSimpleKey(key: Value): boolean {
@@ -92,7 +92,7 @@ class Dumper {
   }
 
   private entries(dict: Dict): Iterable<[Value, Value]> {
-    return this.options.sortKeys === false ? dict : sortedEntries(dict);
+    return this.options.sortKeys === false ? dict : byKey(dict);
   }
 
   private blockList(items: Value[]): void {
