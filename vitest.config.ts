@@ -12,5 +12,7 @@ export default defineConfig({
     // These limits only end a test that hangs. No test measures time.
     testTimeout: 180_000,
     hookTimeout: 180_000,
+    // Many tests drive real servers. One that passes only the second time is named as FLAKY at the end of the output.
+    retry: process.env.CI ? 1 : 0,
   },
 });
