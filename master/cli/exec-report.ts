@@ -80,13 +80,19 @@ export class ExecReport {
     return lookUps.length ? `Minions that have the job carry on. For their returns:${lookUps.join("")}` : "";
   }
 
-  async finish(untouched: readonly string[]): Promise<number> {
+  /** As in Salt, a batch that failed exits with the highest status of its minions. */
+  async finish(untouched: readonly string[], isBatch = false): Promise<number> {
     const sorted = this.#replies.toSorted((a, b) => (a.minion < b.minion ? -1 : 1));
     if (this.#isDocs) this.#showDocs();
     else if (this.options.static) this.#show(sorted);
     if (this.options.summary && this.#targeted) this.#remark(this.#summary(untouched));
     await this.#printing;
-    return verdict(sorted, untouched);
+    const status = verdict(sorted, untouched);
+    if (!status || !isBatch) return status;
+    return Math.min(
+      sorted.filter(answered).reduce((highest, { retcode }) => Math.max(highest, retcode), status),
+      255,
+    );
   }
 
   #hearReply(reply: Reply): void {

@@ -65,7 +65,8 @@ async function start(daemon: Control, request: FanOut): Promise<number> {
 
 async function follow(daemon: Control, request: FanOut, report: ExecReport): Promise<number> {
   const onProgress = (news: cli.ExecNews): void => report.hear(news);
-  return report.finish(await daemon.call<typeof cli.exec>("cli.exec", request, { onProgress }));
+  const untouched = await daemon.call<typeof cli.exec>("cli.exec", request, { onProgress });
+  return report.finish(untouched, request.batch !== undefined && request.batchFrom === undefined);
 }
 
 export async function exec(invocation: Invocation<typeof EXEC_FLAGS>): Promise<number> {

@@ -108,8 +108,8 @@ export async function changeKeys(
   }
   if (!flags.quiet || !flags.yes) {
     say(`The following keys are going to be ${DONE[action]}:`);
-    if (printer.chosen) await printer.print(idsByGroup(chosen), { output: "key" });
-    if (!printer.chosen || !flags.yes) say(table(chosen));
+    if (printer.chosen || flags.yes) await printer.print(idsByGroup(chosen), { output: "key" });
+    if (!flags.yes) say(table(chosen));
   }
   if (!flags.yes && !(await confirmed(action !== "delete"))) return 0;
   const changed = await withKeyring(config, (keyring) => keyring.change(action, chosen));

@@ -42,7 +42,8 @@ function loader(program: Program, command: Command, flags: Flags<typeof COMMON_F
   return async (more = {}) => {
     const logging = { log_level: flags.logLevel, log_file: flags.logFile, log_level_logfile: flags.logFileLevel };
     const overrides = new Map([...toDict(logging), ...toDict(more)]);
-    const config = loadConfig(program.role, { directory: flags.configDir, overrides, groups: program.groups });
+    const loaded = loadConfig(program.role, { directory: flags.configDir, overrides, groups: program.groups });
+    const config = { ...loaded, command: command.saltName };
     const log = loggerFor(config);
     await checkOptions(config, log, command.daemon ? "daemon" : "command");
     return { config, log };

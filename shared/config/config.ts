@@ -20,6 +20,8 @@ export interface Config {
   readonly groups?: readonly OptionGroup[];
   /** Takes the place of standard error in the log of a daemon that has gone to the background, and of its workers. */
   readonly stderrFile?: string;
+  /** Salt's name for the command that loaded it. Formulas branch on it, as `opts.__cli`. */
+  readonly command?: string;
 }
 
 const FOLDERS = {

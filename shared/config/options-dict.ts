@@ -36,6 +36,7 @@ function build(config: Config): Dict {
     pki_dir: ownFolder(config, "keys"),
     sock_dir: ownFolder(config, "run"),
     __role: config.role,
+    __cli: config.command ?? `salt-${config.role}`,
   });
   return new Map([...options, ...toDict(config.written), ...facts]);
 }

@@ -22,6 +22,8 @@ export interface ExecOptions {
   readonly signal?: AbortSignal;
   /** Start it, detached, and return at once. */
   readonly background?: boolean;
+  /** Call the program by the name that was given, not by its path: its messages start with that. */
+  readonly keepName?: boolean;
   /** Throw, quoting its output, unless it ends with status 0. */
   readonly check?: boolean;
 }
@@ -108,6 +110,7 @@ export const exec: Exec = async (argv, options = {}) => {
   const stdin = options.input === undefined ? "ignore" : "pipe";
   // A group of its own lets a time-out end all that the command started.
   const child = spawn(program, args, {
+    argv0: options.keepName && !other.prefix.length ? argv[0] : program,
     cwd: options.cwd,
     env,
     ...other.ids,

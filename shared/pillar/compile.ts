@@ -3,7 +3,7 @@ import { optionsDict } from "../config/options-dict.ts";
 import { ANY_ENVIRONMENT } from "../files/roots.ts";
 import type { Context, PillarRequest } from "../functions/context.ts";
 import { str } from "../values/repr.ts";
-import { clone, type Dict, isDict, isList, type Value } from "../values/value.ts";
+import { clone, type Dict, isDict, isList, markAllOrdered, type Value } from "../values/value.ts";
 import { Compilation } from "./compilation.ts";
 import { decryptPaths } from "./decrypt.ts";
 import { addExternal } from "./external/table.ts";
@@ -36,7 +36,8 @@ function publicOptions(config: Config): Value {
 }
 
 async function gather(compilation: Compilation, override: Dict): Promise<Dict> {
-  const fromRoots = (): Promise<Dict> => compileTree(compilation, rootsTree(compilation), clone(override));
+  const fromRoots = async (): Promise<Dict> =>
+    markAllOrdered(await compileTree(compilation, rootsTree(compilation), clone(override)));
   if (!compilation.options.ext_pillar_first) return addExternal(compilation, await fromRoots());
   const external = await addExternal(compilation, clone(override));
   compilation.visible = compilation.lay(clone(external), override);

@@ -89,6 +89,24 @@ export function typeName(value: Value): string {
   return value instanceof Opaque ? value.type : "bytes";
 }
 
+const ordered = new WeakSet<object>();
+
+/** Whether Salt would hold this mapping as an OrderedDict, whose keys the `yaml` filter does not sort. */
+export const isOrdered = (mapping: object): boolean => ordered.has(mapping);
+
+/** Marks one mapping as an OrderedDict. Its copies are too. */
+export function markOrdered<T extends object>(mapping: T): T {
+  ordered.add(mapping);
+  return mapping;
+}
+
+/** Marks every mapping in a value, as befits what the YAML of an SLS file gave. */
+export function markAllOrdered<T extends Value>(value: T): T {
+  if (isDict(value)) for (const item of markOrdered(value).values()) markAllOrdered(item);
+  else if (isList(value)) for (const item of value) markAllOrdered(item);
+  return value;
+}
+
 /** Always a deep copy, so it also serves to clone a value. */
 export function toValue(data: Data): Value {
   if (data === undefined || data === null) return null;
@@ -99,7 +117,7 @@ export function toValue(data: Data): Value {
   for (const [key, item] of data instanceof Map ? data : Object.entries(data)) {
     if (item !== undefined) made.set(key, toValue(item));
   }
-  return made;
+  return isOrdered(data) ? markOrdered(made) : made;
 }
 
 export const toDict = (fields: ReadonlyMap<Value, Data> | { readonly [key: string]: Data } = {}): Dict =>

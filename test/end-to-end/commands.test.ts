@@ -81,11 +81,11 @@ describe("a fleet of three, and a fourth that is down", () => {
       expect(fs.existsSync(fleet.path("out/slid-web1"))).toBe(true);
     });
 
-    test("gives the same output and status in a batch, and lists whom --failhard spared", async () => {
+    test("gives the same output in a batch, with the highest status, and lists whom --failhard spared", async () => {
       const command = "salt 'web*' cmd.run 'echo no; exit 7' --static";
-      expect(await fleet.sh(`${command} -b 1`)).toEqual(await fleet.sh(command));
+      expect(await fleet.sh(`${command} -b 1`)).toEqual({ ...(await fleet.sh(command)), status: 7 });
       const halted = await fleet.sh(`${command} -b 1 --failhard`);
-      expect(halted).toMatchObject({ status: 1, stdout: "web1:\n    no\n" });
+      expect(halted).toMatchObject({ status: 7, stdout: "web1:\n    no\n" });
       expect(halted.stderr).toContain("not touched: web2 web3");
     });
 

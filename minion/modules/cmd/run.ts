@@ -104,6 +104,7 @@ export async function runCommand(
     timeoutSeconds: options.timeout,
     signal: context.job.signal,
     background: options.bg,
+    keepName: true,
   });
   const { pid, status, timedOut } = result;
   if (options.bg) return { ran: { pid, retcode: null, stdout: "", stderr: "" }, timedOut };
@@ -113,7 +114,8 @@ export async function runCommand(
   const decode = (): string =>
     new TextDecoder(options.output_encoding.replace(/^latin-1$/i, "latin1")).decode(result.stdoutBytes);
   const output = tidy(isUtf8 ? result.stdout : decode());
-  const stdout = timedOut ? `${output}\nTimed out after ${options.timeout} seconds`.trimStart() : output;
+  const line = typeof command === "string" ? command : command.map(shellQuote).join(" ");
+  const stdout = timedOut ? `${output}\n${line} : Timed out after ${options.timeout} seconds`.trimStart() : output;
   const stderr = tidy(result.stderr);
   const excused =
     options.success_retcodes.includes(status) ||
@@ -121,6 +123,6 @@ export async function runCommand(
     options.success_stderr.some((sign) => stderr.includes(sign));
   const ran = { pid, retcode: timedOut ? 1 : excused ? 0 : status, stdout, stderr };
   const shown = options.hide_output ? { ...ran, stdout: "", stderr: "" } : ran;
-  report(typeof command === "string" ? command : command.map(shellQuote).join(" "), shown, options, context);
+  report(line, shown, options, context);
   return { ran: shown, timedOut };
 }

@@ -1,3 +1,4 @@
+import path from "node:path";
 import { type Bound, flag, integer, listOf, oneOf, optional, text } from "../../../shared/functions/args.ts";
 import { change, defineState, failed, type Plan, type Report, unchanged } from "../../../shared/functions/state.ts";
 import type { Data } from "../../../shared/values/value.ts";
@@ -46,11 +47,16 @@ interface Mend {
   readonly drift: Drift;
 }
 
-function conflict({ recurse, clean, max_depth, ...args }: Directory): string | undefined {
+function conflict({ recurse, clean, max_depth }: Directory): string | undefined {
   if (clean && max_depth !== undefined) return "Give clean or max_depth, not both.";
   if (recurse.includes("ignore_files") && recurse.includes("ignore_dirs"))
     return "ignore_files with ignore_dirs leaves nothing to recurse into.";
-  const unnamed = (["user", "group"] as const).find((part) => recurse.includes(part) && !args[part]);
+  return undefined;
+}
+
+/** As in Salt, this only stands in the way once there is something to mend. */
+function unnamedOwner(args: Directory): string | undefined {
+  const unnamed = (["user", "group"] as const).find((part) => args.recurse.includes(part) && !args[part]);
   return unnamed && `'recurse' lists ${unnamed}, but no ${unnamed} is given.`;
 }
 
@@ -76,6 +82,9 @@ function* mendsOf(args: Directory): Generator<Mend> {
   const [ofFolder, ofFile] = [judge(below(dir_mode)), judge(below(args.file_mode ?? dir_mode))];
   for (const { file, entry } of walk(name, args.max_depth)) {
     const folder = entry.isDirectory() || (entry.isSymbolicLink() && isFolder(file));
+    // A folder that is too deep to be entered is left alone too.
+    if (folder && args.max_depth !== undefined && path.relative(name, file).split("/").length > args.max_depth)
+      continue;
     if (!recurse.includes(folder ? "ignore_dirs" : "ignore_files")) yield* (folder ? ofFolder : ofFile)(file);
   }
 }
@@ -119,6 +128,8 @@ export const directory = defineState({
     const mends = [...mendsOf(args)];
     const strangers = args.clean ? await strangersIn(name, [], args.exclude_pat, context) : [];
     if (!mends.length && !strangers.length) return unchanged(`The folder ${name} is in the correct state`);
+    const unnamed = unnamedOwner(args);
+    if (unnamed) return failed(unnamed);
     const listed = Object.fromEntries([
       ...mends.map(({ file, drift }) => [file, drift]),
       ...strangers.map((file) => [file, { removed: "Removed due to clean" }]),

@@ -14,7 +14,7 @@ import {
 import { defineState, failed, type StateContext, unchanged } from "../../../shared/functions/state.ts";
 import { lookup } from "../../../shared/values/path.ts";
 import { str } from "../../../shared/values/repr.ts";
-import { asList, type Dict, equal, isDict, truthy, type Value } from "../../../shared/values/value.ts";
+import { asList, type Dict, equal, isDict, isList, truthy, type Value } from "../../../shared/values/value.ts";
 import { accumulatedFor } from "./accumulators.ts";
 import { encode } from "./content.ts";
 import { SELINUX_PARTS } from "./labels.ts";
@@ -82,11 +82,12 @@ async function contentsOf(args: Managed, mode: number | undefined, context: Stat
   return encode(rendered, args.encoding, args.encoding_errors);
 }
 
-function conflict(args: Managed): string | undefined {
+function conflict(args: Managed, writtenSource?: Value): string | undefined {
   const given = [args.source.length > 0, args.contents !== null, args.contents_pillar, args.contents_grains].filter(
     Boolean,
   );
   if (given.length > 1) return "Give only one of source, contents, contents_pillar and contents_grains.";
+  if (!given.length && isList(writtenSource)) return "The list of sources is empty.";
   if (args.mode === "keep" && !args.source.length) return "`mode: keep` needs a source to take the mode from.";
   const stray = [...(args.selinux?.keys() ?? [])].find((part) => !SELINUX_PARTS.some((known) => known === part));
   return stray && `'selinux' takes ${SELINUX_PARTS.join(", ")}, not '${stray}'.`;
@@ -99,7 +100,7 @@ export const managed = defineState({
   aliases: { show_diff: "show_changes", owner: "user" },
   async plan(args, context) {
     const { name } = args;
-    const wrong = conflict(args);
+    const wrong = conflict(args, context.state.written.get("source"));
     if (wrong) return failed(wrong);
     const exists = (args.create && args.replace) || statOf(name) !== undefined;
     if (!args.create && !exists) return unchanged(`File ${name} is not there, and create is False`);

@@ -4,7 +4,7 @@ import path from "node:path";
 import { UserError } from "../../../shared/errors.ts";
 import { flag, number, optional, text } from "../../../shared/functions/args.ts";
 import { change, defineState, failed, type Report, unchanged } from "../../../shared/functions/state.ts";
-import { accountOf } from "../../../shared/host/accounts.ts";
+import { accountOf, groupName } from "../../../shared/host/accounts.ts";
 import { replaceFile } from "../../../shared/host/atomic.ts";
 import { absolutePath, anyPath, isFolder, move, remove, statOf, walk } from "./paths.ts";
 import {
@@ -129,7 +129,8 @@ export const copy = defineState({
     const apply = (): Report => {
       const [user, group] = args.preserve ? [`${from.uid}`, `${from.gid}`] : [args.user, args.group];
       const mode = (args.preserve ? undefined : args.mode) ?? from.mode & 0o7777;
-      const wanted = { user, group: group ?? (user && accountOf(user)?.gid.toString()), mode };
+      const gid = user ? accountOf(user)?.gid : undefined;
+      const wanted = { user, group: group ?? (gid === undefined ? undefined : (groupName(gid) ?? `${gid}`)), mode };
       const ids = ownerIds(wanted);
       ensureParent(name, args.makedirs, { ...wanted, mode: args.dir_mode ?? folderModeFor(mode) });
       refuseOverlap(fs.realpathSync(source), name);
@@ -137,7 +138,7 @@ export const copy = defineState({
       const mine = { uid: process.getuid?.() ?? 0, gid: process.getgid?.() ?? 0, mode: from.mode };
       if (from.isDirectory()) copyTree(source, name, wanted);
       else replaceFile(name, { copyOf: source }, { mode, uid: ids.uid ?? mine.uid, gid: ids.gid ?? mine.gid });
-      const drift = args.preserve ? {} : driftFrom({ user, group, mode })(mine);
+      const drift = args.preserve ? {} : driftFrom(wanted)(mine);
       return { changes: { [name]: source, ...drift }, comment: `Copied ${source} to ${name}` };
     };
     return change({}, apply, `${source} would be copied to ${name}`);

@@ -3,7 +3,7 @@ import { parseSaltUrl } from "../../../shared/files/url.ts";
 import { type Bound, dict, optional, text } from "../../../shared/functions/args.ts";
 import type { StateContext } from "../../../shared/functions/state.ts";
 import { renderText } from "../../../shared/render/pipeline.ts";
-import { type Dict, toDict, type Value } from "../../../shared/values/value.ts";
+import { clone, type Dict, markAllOrdered, toDict, type Value } from "../../../shared/values/value.ts";
 import { accumulatedFor } from "./accumulators.ts";
 import type { Source } from "./content.ts";
 import { modeText, type Permissions } from "./permissions.ts";
@@ -26,7 +26,7 @@ function variablesFor(name: string, source: Source | string, args: Templated, co
     mode: mode === undefined ? null : modeText(mode),
   };
   const gathered = [...accumulatedFor(name, context)].map(([key, { texts }]): [Value, Value] => [key, texts]);
-  const given: Dict = new Map([...(args.defaults ?? []), ...(args.context ?? [])]);
+  const given: Dict = markAllOrdered(clone(new Map([...(args.defaults ?? []), ...(args.context ?? [])])));
   if (gathered.length) given.set("accumulator", new Map(gathered));
   // As in Salt, arguments that the state has no use for reach its template too.
   return new Map([...context.state.written, ...toDict(own), ["context", given], ...given]);

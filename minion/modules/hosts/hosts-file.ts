@@ -1,4 +1,4 @@
-// The hosts file, edited in place: the lines of other addresses stay as they are.
+// The hosts file. Its lines keep their order and their comments.
 import { isIP } from "node:net";
 import { UserError } from "../../../shared/errors.ts";
 import { call } from "../../../shared/functions/call.ts";
@@ -54,6 +54,13 @@ export class HostsFile {
     this.rows = this.rows.flatMap((row) => (row.ip === ip ? edit(row, row === first) : row));
   }
 
+  /** The layout that Salt gives the whole file when it adds a name or a comment. */
+  #tidy(): void {
+    this.rows = this.rows
+      .filter(({ line }) => line.trim())
+      .flatMap((row) => (row.ip && row.names.length ? written(row.ip, row.names, row.comment) : row));
+  }
+
   namesOf(ip: string): string[] {
     return this.#of(ip).flatMap(({ names }) => names);
   }
@@ -69,9 +76,10 @@ export class HostsFile {
   /** Each of these three gives whether it changed anything. */
   add(ip: string, wanted: readonly string[]): boolean {
     const added = wanted.filter((name) => !this.namesOf(ip).includes(name));
-    if (added.length)
-      this.#rewrite(ip, (row, isFirst) => (isFirst ? written(ip, [...row.names, ...added], row.comment) : [row]));
-    return added.length > 0;
+    if (!added.length) return false;
+    this.#rewrite(ip, (row, isFirst) => (isFirst ? written(ip, [...row.names, ...added], row.comment) : [row]));
+    this.#tidy();
+    return true;
   }
 
   remove(ip: string, unwanted: readonly string[]): boolean {
@@ -93,6 +101,7 @@ export class HostsFile {
     const target = this.#of(ip).findLast((row) => row.comment) ?? this.#of(ip)[0];
     if (!target || (target.comment ?? "") === comment.trim()) return false;
     this.#rewrite(ip, (row) => (row === target ? written(ip, row.names, comment.trim()) : [row]));
+    this.#tidy();
     return true;
   }
 

@@ -6,6 +6,7 @@ import { applyState, converges } from "../../../test/support/converges.ts";
 import { scratch } from "../../../test/support/scratch.ts";
 
 const START = "# kept\n\n192.0.2.1  a b # note\n192.0.2.2 c\n192.0.2.2 d\n";
+const TIDY = "# kept\n192.0.2.1\t\ta b\t\t# note\n192.0.2.2\t\tc\n192.0.2.2\t\td\n";
 
 function site() {
   const file = `${scratch({ hosts: START })}/hosts`;
@@ -13,11 +14,11 @@ function site() {
 }
 
 test.each<[string, Keywords, string]>([
-  ["present", { name: "c", ip: "192.0.2.1", clean: true }, "# kept\n\n192.0.2.1\t\ta b c\t\t# note\n192.0.2.2 d\n"],
-  ["present", { name: "e", ip: "::1", comment: "new" }, `${START}::1\t\te\t\t# new\n`],
+  ["present", { name: "c", ip: "192.0.2.1", clean: true }, "# kept\n192.0.2.1\t\ta b c\t\t# note\n192.0.2.2\t\td\n"],
+  ["present", { name: "e", ip: "::1", comment: "new" }, `${TIDY}::1\t\te\t\t# new\n`],
   ["absent", { name: "d", ip: ["192.0.2.2", "192.0.2.9"] }, START.replace("192.0.2.2 d\n", "")],
   ["only", { name: "192.0.2.2", hostnames: "e" }, START.replace(" c\n192.0.2.2 d", "\t\te")],
-])("host.%s %j leaves the other lines as they are", async (state, args, expected) => {
+])("host.%s %j keeps the other names and comments", async (state, args, expected) => {
   const { context, observe } = site();
   await converges(context, `host.${state}`, args, { observe });
   expect(observe()).toBe(expected);

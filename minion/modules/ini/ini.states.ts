@@ -38,7 +38,7 @@ function prune(ini: Ini, section: string, wanted: Dict, changes: Changes): Chang
 }
 
 export const options_present = defineState({
-  summary: "Keep options of an INI file at their values. Its other lines stay as they are.",
+  summary: "Keep options of an INI file at their values.",
   args: {
     name,
     sections: optional(secret(dict("Sections with their options, and options above them."))),

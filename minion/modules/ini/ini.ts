@@ -1,4 +1,4 @@
-// An INI file that is edited in place: the lines that an edit does not concern stay as they are.
+// An INI file. It is written in Salt's layout, but keeps the repeated and indented options that Salt would mangle.
 import { UserError } from "../../../shared/errors.ts";
 import { optional, text } from "../../../shared/functions/args.ts";
 import { str } from "../../../shared/values/repr.ts";
@@ -24,6 +24,14 @@ const indentOf = (line = ""): string => /^\s*/.exec(line)?.[0] ?? "";
 const plain = (line: string): Entry => ({ value: "", lines: [line] });
 const isBlank = (entry: Entry): boolean => !entry.lines[0]?.trim();
 
+/** Drops the blank lines at both ends of a section. */
+function trim(section: Section): void {
+  const heading = section.entries.splice(0, section.name ? 1 : 0);
+  const isWritten = (entry: Entry): boolean => !isBlank(entry);
+  const [first, last] = [section.entries.findIndex(isWritten), section.entries.findLastIndex(isWritten)];
+  section.entries = [...heading, ...section.entries.slice(first, last + 1)];
+}
+
 export class Ini {
   #sections: Section[];
 
@@ -45,6 +53,7 @@ export class Ini {
         last.lines.push(line);
       } else section.entries.push({ ...plain(line), ...this.#option(line) });
     }
+    this.#sections.forEach(trim);
   }
 
   #option(line: string): { key: string; value: string } | undefined {
@@ -57,8 +66,18 @@ export class Ini {
     return this.#sections.filter((section) => section.name === name);
   }
 
+  #linesOf(key: string, value: string, indent: string): string[] {
+    return `${indent}${key}${this.separator === " " ? " " : ` ${this.separator} `}${value}`.split("\n");
+  }
+
+  /** Blanks stand round each separator, and one blank line above each heading. */
   get lines(): string[] {
-    return this.#sections.flatMap(({ entries }) => entries.flatMap(({ lines }) => lines));
+    const blocks = this.#sections.map(({ entries }) =>
+      entries.flatMap(({ key, value, lines }) =>
+        key === undefined ? lines : this.#linesOf(key, value, indentOf(lines[0])),
+      ),
+    );
+    return blocks.filter((block) => block.length).flatMap((block, i) => (i ? ["", ...block] : block));
   }
 
   get sectionNames(): string[] {
@@ -90,8 +109,7 @@ export class Ini {
   #section(name: string): Section {
     const found = this.#named(name).at(-1);
     if (found) return found;
-    const [before, section] = [this.#sections.at(-1), { name, entries: [plain(`[${name}]`)] }];
-    if (this.lines.at(-1)?.trim()) before?.entries.push(plain(""));
+    const section = { name, entries: [plain(`[${name}]`)] };
     this.#sections.push(section);
     return section;
   }
@@ -103,7 +121,7 @@ export class Ini {
       ({ lines: [line = ""] }) => line.startsWith("#") && this.#option(line.replace(/^#+/, ""))?.key === entry.key,
     );
     if (shown >= 0) entries[shown] = entry;
-    else entries.splice(entries.findLastIndex((one) => !isBlank(one)) + 1, 0, entry);
+    else entries.push(entry);
   }
 
   #set(section: string, key: string, written: string): Data {
@@ -116,7 +134,7 @@ export class Ini {
       .replace(/\n\s*\n/g, "\n")
       .replace(/\n(?=\S)/g, `\n${indent}\t`);
     if (old?.value === value) return undefined;
-    const lines = `${indent}${key}${this.separator === " " ? " " : ` ${this.separator} `}${value}`.split("\n");
+    const lines = this.#linesOf(key, value, indent);
     const before = old?.value ?? null;
     if (old) this.removeOption(section, key, Object.assign(old, { value, lines }));
     else this.#add(section, { key, value, lines });

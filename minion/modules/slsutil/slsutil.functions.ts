@@ -6,7 +6,7 @@ import type { Context } from "../../../shared/functions/context.ts";
 import { defineFunction } from "../../../shared/functions/function.ts";
 import { type RenderRequest, renderSls } from "../../../shared/render/pipeline.ts";
 import { update as layOver, MERGE_STRATEGIES, merge as mergeDicts } from "../../../shared/values/merge.ts";
-import { type Dict, truthy } from "../../../shared/values/value.ts";
+import { type Dict, markAllOrdered, truthy } from "../../../shared/values/value.ts";
 
 const merge_lists = optional(flag("Join lists where otherwise the later one would replace the earlier."), false);
 const mergeArgs = {
@@ -68,7 +68,7 @@ export const renderer = defineFunction({
     const request = path
       ? await fileRequest(context, path, saltenv ?? context.saltenv)
       : { source: string ?? "", path: "<string>", saltenv };
-    return (await renderSls(context, { ...request, sls, variables, renderer: default_renderer })).data;
+    return markAllOrdered((await renderSls(context, { ...request, sls, variables, renderer: default_renderer })).data);
   },
 });
 

@@ -1,6 +1,6 @@
 // The functions that every template has.
 import { ArgumentError, UserError } from "../../errors.ts";
-import type { Value } from "../../values/value.ts";
+import { markOrdered, type Value } from "../../values/value.ts";
 import { fromKeys, updateFrom } from "../methods/collections.ts";
 import { asWhole, native, table } from "../native.ts";
 import { Callable, dataOf, type Item, type Mapping, reprOf, TemplateObject, textOf, view } from "../objects.ts";
@@ -50,7 +50,7 @@ class Cycler extends TemplateObject {
 
 class DictType extends Callable {
   constructor(name: string) {
-    super(name, (args, kwargs) => updateFrom(new Map(), args, kwargs));
+    super(name, (args, kwargs) => updateFrom(name === "odict" ? markOrdered(new Map()) : new Map(), args, kwargs));
   }
 
   override attribute(name: string): Item | undefined {

@@ -12,7 +12,8 @@ import { doubleQuoted, encodeScalar, singleQuoted } from "../yaml/quote.ts";
 const value = anyValue();
 const { indent, separators } = json.args;
 
-const toYaml = (data: Value, flow: Value): string => dumpYaml(data, { style: styleOf(flow) }).trim();
+const toYaml = (data: Value, flow: Value): string =>
+  dumpYaml(data, { style: styleOf(flow), spareOrdered: true }).trim();
 
 /** Every text in it as bytes. Keys stay text: a key of bytes could not be looked up. */
 function encoded(data: Value): Value {

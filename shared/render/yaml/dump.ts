@@ -2,7 +2,7 @@
 
 import { UserError } from "../../errors.ts";
 import { sortedEntries } from "../../values/pprint.ts";
-import { type Dict, isDict, isList, numeric, truthy, type Value } from "../../values/value.ts";
+import { type Dict, isDict, isList, isOrdered, numeric, truthy, type Value } from "../../values/value.ts";
 import { base64Lines, plainScalar } from "./quote.ts";
 import { looksTyped } from "./scalars.ts";
 import { BREAK, Writer } from "./writer.ts";
@@ -12,6 +12,8 @@ export interface DumpOptions {
   readonly style?: "block" | "flow" | "mixed";
   /** Default true. Keys that Python cannot compare keep their order. */
   readonly sortKeys?: boolean;
+  /** Do not sort the mappings that Salt holds as an OrderedDict. */
+  readonly spareOrdered?: boolean;
   /** The column after which lines are folded; negative for never. Default 80. */
   readonly width?: number;
   /** From 2 to 9. Default 2. */
@@ -92,7 +94,8 @@ class Dumper {
   }
 
   private entries(dict: Dict): Iterable<[Value, Value]> {
-    return this.options.sortKeys === false ? dict : byKey(dict);
+    const { sortKeys = true, spareOrdered } = this.options;
+    return !sortKeys || (spareOrdered && isOrdered(dict)) ? dict : byKey(dict);
   }
 
   private blockList(items: Value[]): void {
