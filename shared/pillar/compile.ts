@@ -36,8 +36,11 @@ function publicOptions(config: Config): Value {
 }
 
 async function gather(compilation: Compilation, override: Dict): Promise<Dict> {
-  const fromRoots = async (): Promise<Dict> =>
-    markAllOrdered(await compileTree(compilation, rootsTree(compilation), clone(override)));
+  const fromRoots = async (): Promise<Dict> => {
+    const tree = await compileTree(compilation, rootsTree(compilation), clone(override));
+    for (const value of tree.values()) markAllOrdered(value);
+    return tree;
+  };
   if (!compilation.options.ext_pillar_first) return addExternal(compilation, await fromRoots());
   const external = await addExternal(compilation, clone(override));
   compilation.visible = compilation.lay(clone(external), override);

@@ -1,6 +1,6 @@
 // The methods of `list`, `tuple`, `dict` and `set`.
 import { ArgumentError, UserError } from "../../errors.ts";
-import { tuple } from "../../values/value.ts";
+import { isOrdered, markOrdered, tuple } from "../../values/value.ts";
 import { asWhole, type Method, method, refuse, table } from "../native.ts";
 import { type Item, type Kwargs, type Mapping, reprOf, view } from "../objects.ts";
 import { checkSize, MAX_ITEMS } from "../output.ts";
@@ -101,7 +101,7 @@ export const DICT_METHODS = table<Method<Mapping>>({
     return tuple(last);
   }),
   clear: changing("", (self) => self.clear()),
-  copy: method("", (self) => new Map(self)),
+  copy: method("", (self) => (isOrdered(self) ? markOrdered(new Map(self)) : new Map(self))),
   fromkeys: method("iterable value?", (_, keys, item = null) => fromKeys(keys, item)),
 });
 

@@ -9,6 +9,7 @@ import {
   equal,
   isDict,
   isList,
+  markOrdered,
   toPlain,
   toValue,
   typeName,
@@ -20,11 +21,14 @@ const delimiter = optional(text(), ":");
 
 /** `change` gets what the path holds now, or None, and gives what it is to hold. */
 const atPath = <T>(value: Arg<T>, change: (old: Value, value: T) => Value): Filter =>
-  // Every mapping is ordered, so `ordered_dict` always holds.
   defineFilter({ in_dict: dict(), keys: text(), value, delimiter, ordered_dict: optional(flag()) }, (args) => {
     const steps = args.keys.split(args.delimiter);
-    const old = steps.reduce<Value>((held, step) => (isDict(held) ? (held.get(step) ?? null) : null), args.in_dict);
-    return setPath(args.in_dict, args.keys, change(old, args.value as T), args.delimiter);
+    const heldAt = (depth: number): Value =>
+      steps.slice(0, depth).reduce<Value>((held, step) => (isDict(held) ? (held.get(step) ?? null) : null), args.in_dict);
+    const missing = [...steps.keys()].filter((depth) => !isDict(heldAt(depth)));
+    const whole = setPath(args.in_dict, args.keys, change(heldAt(steps.length), args.value as T), args.delimiter);
+    if (args.ordered_dict) for (const made of missing.map(heldAt).filter(isDict)) markOrdered(made);
+    return whole;
   });
 
 function extended(old: Value, items: Value[]): Value[] {
