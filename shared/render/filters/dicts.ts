@@ -24,7 +24,9 @@ const atPath = <T>(value: Arg<T>, change: (old: Value, value: T) => Value): Filt
   defineFilter({ in_dict: dict(), keys: text(), value, delimiter, ordered_dict: optional(flag()) }, (args) => {
     const steps = args.keys.split(args.delimiter);
     const heldAt = (depth: number): Value =>
-      steps.slice(0, depth).reduce<Value>((held, step) => (isDict(held) ? (held.get(step) ?? null) : null), args.in_dict);
+      steps
+        .slice(0, depth)
+        .reduce<Value>((held, step) => (isDict(held) ? (held.get(step) ?? null) : null), args.in_dict);
     const missing = [...steps.keys()].filter((depth) => !isDict(heldAt(depth)));
     const whole = setPath(args.in_dict, args.keys, change(heldAt(steps.length), args.value as T), args.delimiter);
     if (args.ordered_dict) for (const made of missing.map(heldAt).filter(isDict)) markOrdered(made);
