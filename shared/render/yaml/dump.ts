@@ -1,6 +1,8 @@
 // Writes values exactly as Salt's PyYAML does, with libyaml beneath it.
+
 import { UserError } from "../../errors.ts";
-import { type Dict, isDict, isList, numeric, truthy, type Value } from "../../values/value.ts";
+import { sortedEntries } from "../../values/pprint.ts";
+import { type Dict, isDict, isList, isOrdered, numeric, truthy, type Value } from "../../values/value.ts";
 import { base64Lines, plainScalar } from "./quote.ts";
 import { looksTyped } from "./scalars.ts";
 import { BREAK, Writer } from "./writer.ts";
@@ -10,6 +12,8 @@ export interface DumpOptions {
   readonly style?: "block" | "flow" | "mixed";
   /** Default true. Keys that Python cannot compare keep their order. */
   readonly sortKeys?: boolean;
+  /** Do not sort the mappings that Salt holds as an OrderedDict. */
+  readonly spareOrdered?: boolean;
   /** The column after which lines are folded; negative for never. Default 80. */
   readonly width?: number;
   /** From 2 to 9. Default 2. */
@@ -32,12 +36,10 @@ const BLANK_BESIDE_BREAK = / [\n\u2028\u2029]|[\n\u2028\u2029] /;
 const isCollection = (value: Value): value is Dict | Value[] => isList(value) || isDict(value);
 
 /** By key, where Python can compare the keys. */
-export function sortedEntries(dict: Dict): [Value, Value][] {
-  const entries = [...dict];
-  const comparable =
-    entries.every(([key]) => typeof key === "string") || entries.every(([key]) => numeric(key) !== undefined);
-  const rank = (key: Value): number | bigint | string => numeric(key) ?? (key as string);
-  return comparable ? entries.sort(([a], [b]) => (rank(a) < rank(b) ? -1 : 1)) : entries;
+function byKey(dict: Dict): Iterable<[Value, Value]> {
+  const keys = [...dict.keys()];
+  const comparable = keys.every((key) => typeof key === "string") || keys.every((key) => numeric(key) !== undefined);
+  return comparable ? sortedEntries(dict) : dict;
 }
 
 function isSimpleKey(key: Value): boolean {
@@ -92,7 +94,8 @@ class Dumper {
   }
 
   private entries(dict: Dict): Iterable<[Value, Value]> {
-    return this.options.sortKeys === false ? dict : sortedEntries(dict);
+    const { sortKeys = true, spareOrdered } = this.options;
+    return !sortKeys || (spareOrdered && isOrdered(dict)) ? dict : byKey(dict);
   }
 
   private blockList(items: Value[]): void {
