@@ -33,6 +33,8 @@ export function builtInsOf({ isProxy }: Config): Catalogues {
 
 export interface ContextParts extends Partial<WritingContext> {
   readonly config: Config;
+  /** What a tree's own states are laid over. By default, the minion's. */
+  readonly builtInStates?: Catalogue<StateDefinition>;
 }
 
 /** A file client that is loaded when it is first used. */
@@ -87,7 +89,9 @@ export function createContext(parts: ContextParts): WritingContext {
     grains,
     functions:
       parts.functions ?? customCatalogue("modules", { config, log }, () => context, builtInsOf(config).functions),
-    states: parts.states ?? customCatalogue("states", { config, log }, () => context, builtInsOf(config).states),
+    states:
+      parts.states ??
+      customCatalogue("states", { config, log }, () => context, parts.builtInStates ?? builtInsOf(config).states),
     memo: parts.memo ?? new Map(),
     python: () => import("../shared/python/entry.ts"),
     saltenv: parts.saltenv ?? str(config.written.get("saltenv") ?? config.written.get("environment") ?? "base"),

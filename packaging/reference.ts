@@ -4,9 +4,9 @@ import path from "node:path";
 import { program as master } from "../master/cli/commands.ts";
 import { optionGroups } from "../master/groups.ts";
 import { runners, wheels } from "../master/modules.generated.ts";
-import { MasterStates } from "../master/worker/states.ts";
+import { masterStates } from "../master/worker/states.ts";
 import { program as minion } from "../minion/cli/commands.ts";
-import { functions, states } from "../minion/entry.ts";
+import { functions } from "../minion/entry.ts";
 import type { Command, FlagTable, Program } from "../shared/cli/command.ts";
 import { COMMON_FLAGS } from "../shared/cli/flags.ts";
 import type { Signature } from "../shared/functions/bind.ts";
@@ -96,7 +96,7 @@ async function allPages(): Promise<Pages> {
   ]);
   pages.set("options.md", ["# Options", ...options]);
   const kinds: [string, string, Catalogue<Described>][] = [
-    ["states", "States", new MasterStates(states)],
+    ["states", "States", masterStates],
     ["functions", "Execution functions", functions],
     ["runners", "Runners", new Catalogue("runner", runners)],
     ["wheel", "Wheel functions", new Catalogue("wheel function", wheels)],

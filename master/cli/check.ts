@@ -30,7 +30,7 @@ import type { Labels } from "../keys/labels.ts";
 import * as modules from "../modules.generated.ts";
 import { workerFleet } from "../worker/fleet.ts";
 import { asMinion } from "../worker/master.tasks.ts";
-import { withMasterStates } from "../worker/states.ts";
+import { masterStates } from "../worker/states.ts";
 import type { GRAPH_FLAGS, LINT_FLAGS, PLAN_FLAGS, RENDER_FLAGS } from "./check.command.ts";
 import { operator, withDaemon } from "./daemon.ts";
 
@@ -54,7 +54,7 @@ export function readRequest([sls = "", ...rest]: readonly string[]): SlsRequest 
 export function masterContext({ config, log }: Loaded, daemon: Control): WritingContext {
   const job = new RunningJob(undefined, operator());
   const fleet = workerFleet(config, daemon, job);
-  return withMasterStates(createContext({ config, log, job, fleet, fireEvent: fleet.fireEvent }));
+  return createContext({ config, log, job, fleet, fireEvent: fleet.fireEvent, builtInStates: masterStates });
 }
 
 export const forChecking = (context: WritingContext): CheckContext => ({

@@ -11,7 +11,7 @@ import type { Control } from "../control/method.ts";
 import { optionGroups } from "../groups.ts";
 import { tasks } from "../modules.generated.ts";
 import { workerFleet } from "./fleet.ts";
-import { withMasterStates } from "./states.ts";
+import { masterStates } from "./states.ts";
 import { ASK, type Asked, type Start, type Task, type TaskContext, type TaskRequest } from "./task.ts";
 
 export function runWorker(): void {
@@ -28,9 +28,16 @@ export function runWorker(): void {
     if (known?.custom !== custom) known = { custom, grains: firstGrains({ config }) };
     const grains = await known.grains;
     const fleet = workerFleet(config, daemon, own);
-    const base = createContext({ config, job: own, grains: clone(grains), fleet, fireEvent: fleet.fireEvent });
+    const base = createContext({
+      config,
+      job: own,
+      grains: clone(grains),
+      fleet,
+      fireEvent: fleet.fireEvent,
+      builtInStates: masterStates,
+    });
     const ask = (question: unknown): Promise<unknown> => peer.request(ASK, { number, question } satisfies Asked);
-    const context: TaskContext = { ...withMasterStates(base), fleet, daemon, ask };
+    const context: TaskContext = { ...base, fleet, daemon, ask };
     try {
       return await (await catalogue.get(name)).run(params, context);
     } finally {
