@@ -10,7 +10,7 @@ const SOURCES = fs.readdirSync(".").filter((name) => ![".git", "node_modules", "
 
 function site() {
   const quiet = { npm_config_audit: "false", npm_config_fund: "false", npm_config_update_notifier: "false" };
-  const made = new Site({ env: { ...quiet, npm_config_prefer_offline: "true" } });
+  const made = new Site({ env: { ...quiet, npm_config_prefer_offline: "true" }, limitMs: 500_000 });
   made.env.TMPDIR = made.path("out");
   onTestFinished(() => made.close());
   return made;

@@ -18,6 +18,8 @@ export interface SiteOptions {
   /** The folder of commands. Default dist/bin. */
   readonly bin?: string;
   readonly env?: NodeJS.ProcessEnv;
+  /** After this long a command is taken to hang, and is killed. */
+  readonly limitMs?: number;
 }
 
 export interface Finished {
@@ -58,7 +60,10 @@ export class Site {
   readonly root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "site-")));
   readonly env: NodeJS.ProcessEnv;
 
-  constructor({ files = {}, bin = "dist/bin", env }: SiteOptions = {}) {
+  readonly #limitMs: number;
+
+  constructor({ files = {}, bin = "dist/bin", env, limitMs = COMMAND_LIMIT_MS }: SiteOptions = {}) {
+    this.#limitMs = limitMs;
     if (!fs.existsSync(path.join(bin, "salt-call"))) throw new Error(`No commands in ${bin}. Run 'npm run build'.`);
     open.add(this);
     fs.chmodSync(this.root, 0o755);
@@ -116,7 +121,7 @@ export class Site {
         said[stream] += text;
       });
     }
-    const timer = setTimeout(() => signalIfThere(child.pid && -child.pid, "SIGKILL"), COMMAND_LIMIT_MS).unref();
+    const timer = setTimeout(() => signalIfThere(child.pid && -child.pid, "SIGKILL"), this.#limitMs).unref();
     const finished = new Promise<Finished>((resolve, reject) => {
       child.once("error", reject).once("close", (status) => {
         clearTimeout(timer);
