@@ -3,21 +3,30 @@ import { allOf, anyOf, combined, type Matcher, TargetError } from "./matcher.ts"
 
 export const OPERATORS: ReadonlySet<string> = new Set(["and", "or", "not", "(", ")"]);
 
+const MAX_DEPTH = 200;
+
 export function compileCompound(words: readonly string[], compileTerm: (word: string) => Matcher): Matcher {
-  let at = 0;
+  let [at, depth] = [0, 0];
 
   const malformed = (why: string): TargetError =>
     new TargetError(`The compound target '${words.join(" ")}' is malformed: ${why}.`);
   const here = (): string => (at < words.length ? `before '${words[at]}'` : "at its end");
   const take = (word: string): boolean => words[at] === word && ++at > 0;
 
+  function nested(part: () => Matcher): Matcher {
+    if (++depth > MAX_DEPTH) throw new TargetError(`The compound target nests over ${MAX_DEPTH} deep.`);
+    const inner = part();
+    depth--;
+    return inner;
+  }
+
   function operand(): Matcher {
     if (take("not")) {
-      const inner = operand();
+      const inner = nested(operand);
       return combined([inner], (candidate) => !inner(candidate));
     }
     if (take("(")) {
-      const inner = alternatives();
+      const inner = nested(alternatives);
       if (take(")")) return inner;
       throw malformed(at < words.length ? `'and' or 'or' is missing ${here()}` : "a '(' is never closed");
     }

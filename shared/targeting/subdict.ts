@@ -9,6 +9,9 @@ import { TargetError } from "./matcher.ts";
 
 export type Comparison = "glob" | "regex" | "exact";
 
+/** The cuts of a target take memory by the square of its parts. */
+const MAX_PARTS = 200;
+
 type Test<T> = (value: T) => boolean;
 
 function regexProblem(pattern: string): string | undefined {
@@ -86,6 +89,9 @@ function cutsTest(expression: string, delimiter: string, how: Comparison): Test<
 export function compileSubdict(expression: string, delimiter = ":", how: Comparison = "glob"): Test<Dict> {
   if (!delimiter || !expression.includes(delimiter)) {
     throw new TargetError(`The target '${expression}' must have the form KEY${delimiter}VALUE.`);
+  }
+  if ([delimiter, ":"].some((sign) => expression.split(sign, MAX_PARTS + 1).length > MAX_PARTS)) {
+    throw new TargetError(`A grain or pillar target may have at most ${MAX_PARTS} parts.`);
   }
   const problems = how === "regex" ? cuts(expression, delimiter).map(({ pattern }) => regexProblem(pattern)) : [];
   if (problems[0] && problems.every(Boolean)) {

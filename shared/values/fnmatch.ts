@@ -10,9 +10,15 @@ function characterSet(body: string): string {
   const negated = body.startsWith("!");
   const members = [...(negated ? body.slice(1) : body).matchAll(/(.)(?:-(.))?/gsu)].map(([, from = "", to]) => {
     if (to === undefined) return literal(from);
-    return from <= to ? `${literal(from)}-${literal(to)}` : "";
+    return (from.codePointAt(0) ?? 0) <= (to.codePointAt(0) ?? 0) ? `${literal(from)}-${literal(to)}` : "";
   });
   return `[${negated ? "^" : ""}${members.join("")}]`;
+}
+
+/** A part between two stars is taken at its first place and never tried again, or many stars would take for ever. */
+function joinAtStars([first = "", ...rest]: readonly string[]): string {
+  const later = rest.map((part, i) => (i === rest.length - 1 ? `.*${part}` : `(?=(.*?${part}))(?:\\${i + 1})`));
+  return first + later.join("");
 }
 
 export function globRegex(pattern: string): RegExp {
@@ -20,9 +26,9 @@ export function globRegex(pattern: string): RegExp {
   if (!regex) {
     const source = pattern.replace(/\*+|\[(!.[^\]]*|[^!][^\]]*)\]|\W/gsu, (piece, set?: string) => {
       if (set !== undefined) return characterSet(set);
-      return piece.startsWith("*") ? ".*" : piece === "?" ? "." : literal(piece);
+      return piece.startsWith("*") ? "*" : piece === "?" ? "." : literal(piece);
     });
-    regex = new RegExp(`^${source}$`, "su");
+    regex = new RegExp(`^${joinAtStars(source.split("*"))}$`, "su");
     if (compiled.size > 2000) compiled.clear();
     compiled.set(pattern, regex);
   }

@@ -149,7 +149,9 @@ class Translator {
 
   #escaped(): string {
     const hex = this.#take(/x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}/y);
-    if (hex) return String.fromCodePoint(Number.parseInt(hex[0].slice(1), 16));
+    const code = hex && Number.parseInt(hex[0].slice(1), 16);
+    if (code && code > 0x10ffff) throw new SyntaxError(`\\${hex[0]} is no character`);
+    if (code !== null) return String.fromCodePoint(code);
     const octal = this.#take(/[0-7]{1,3}/y);
     if (octal) return String.fromCodePoint(Number.parseInt(octal[0], 8));
     const character = this.#character("it ends in a backslash");
