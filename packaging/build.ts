@@ -16,9 +16,17 @@ function replace(file: string, content: string | Uint8Array, mode = 0o644): void
   fs.renameSync(`${file}.new`, file);
 }
 
+/**
+ * With NODE_EXTRA_CA_CERTS set, Node parses every certificate that it knows before it runs a line, which takes longer
+ * than all of a ping. These commands talk only to the daemon's socket, so they start without it. The second line is
+ * both a shell's and, as a text and a comment, JavaScript's.
+ */
+const SOCKET_ONLY = ["salt", "salt-run", "salt-cp"];
+const WITHOUT_CERTIFICATES = '#!/bin/sh\n":" //; unset NODE_EXTRA_CA_CERTS; exec node "$0" "$@"';
+
 const launcher = (program: string, command: string): Promise<string> =>
   bundle("packaging/launcher.ts", {
-    banner: { js: "#!/usr/bin/env node" },
+    banner: { js: SOCKET_ONLY.includes(command) ? WITHOUT_CERTIFICATES : "#!/usr/bin/env node" },
     define: { PROGRAM: JSON.stringify(program), COMMAND: JSON.stringify(command) },
   });
 

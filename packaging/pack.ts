@@ -2,11 +2,19 @@
 import path from "node:path";
 import v8 from "node:v8";
 import vm from "node:vm";
-import { type BuildOptions, build, transform } from "esbuild";
+import { type BuildOptions, build } from "esbuild";
+import { linkChunks } from "./link.ts";
 import type { PackTable } from "./loader.ts";
 
 /** Native add-ons, and optional ones that libraries look for. */
 const EXTERNAL = ["libsql", "bufferutil", "utf-8-validate", "msgpackr-extract", "pg-native"];
+
+/** Libraries that `require` asks for on first use. In a chunk, they would be read at every start. */
+const ON_DEMAND = ["yaml"];
+
+async function libraryEntry(name: string): Promise<Entry> {
+  return scriptEntry(name, await bundle(name, { target: "node20", minifyWhitespace: true }));
+}
 
 /** Splitting needs ES modules and a code cache needs a script, so each chunk is converted after the split. */
 export async function chunksOf(program: string): Promise<Entry[]> {
@@ -19,20 +27,13 @@ export async function chunksOf(program: string): Promise<Entry[]> {
     target: "node20",
     outdir: "dist/lib",
     write: false,
-    external: EXTERNAL,
+    external: [...EXTERNAL, ...ON_DEMAND],
     define: { "import.meta.url": "__filename" },
     logLevel: "error",
   });
-  return Promise.all(
-    outputFiles.map(async (file): Promise<Entry> => {
-      const { code } = await transform(file.text, {
-        format: "cjs",
-        minifyWhitespace: true,
-        supported: { "dynamic-import": false },
-      });
-      return scriptEntry(`./${path.basename(file.path)}`, code);
-    }),
-  );
+  const chunks = new Map(outputFiles.map((file) => [`./${path.basename(file.path)}`, file.text]));
+  const scripts = (await linkChunks(chunks)).map(([name, code]) => scriptEntry(name, code));
+  return [...scripts, ...(await Promise.all(ON_DEMAND.map(libraryEntry)))];
 }
 
 /** Compiles every function, not only the top level. The flag is put back first: a cache records the flags. */

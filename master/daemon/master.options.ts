@@ -20,5 +20,5 @@ export const masterOptions = new OptionGroup("Master", ["master"], {
   keep_jobs: optional(number("The older form of `keep_jobs_seconds`, in hours."), 24),
   worker_threads: optional(integer("How many workers may render at once. By default one for each processor.")),
   worker_memory: optional(integer("The most memory, in MiB, that one worker's heap may take."), 1024),
-  worker_idle_seconds: optional(number("Seconds after which an idle worker ends."), 30),
+  worker_idle_seconds: optional(number("Seconds after which the last idle worker ends. Spare ones end after 3."), 30),
 });

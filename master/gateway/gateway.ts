@@ -8,7 +8,7 @@ import { type WebSocket, WebSocketServer } from "ws";
 import { version as release } from "../../package.json";
 import { codeOf, messageOf, UserError } from "../../shared/errors.ts";
 import type { Logger } from "../../shared/host/log.ts";
-import { webSocketChannel } from "../../shared/protocol/channel.ts";
+import { gathering, webSocketChannel } from "../../shared/protocol/channel.ts";
 import { proofText } from "../../shared/protocol/identity.ts";
 import {
   GREETING,
@@ -135,7 +135,7 @@ function converse(ws: WebSocket, socket: TLSSocket, stranger: Stranger, options:
       }
     },
   });
-  const peer: Peer = new Peer(webSocketChannel(ws, socket), {
+  const peer: Peer = new Peer(gathering(webSocketChannel(ws, socket), socket), {
     dispatch: (...request) => dispatch(...request),
     heartbeatMs: HEARTBEAT_MS,
     maxFrameBytes: MAX_FRAME_BYTES,

@@ -171,8 +171,14 @@ export class Dispatcher implements Jobs {
       return;
     }
     this.#remove(dispatch);
-    const stored = records.settle(reply, dispatch.flight.job.durable);
-    announceReply(bus, dispatch.flight.job, reply);
+    const { job, minions, replies } = dispatch.flight;
+    const store = (): Promise<void> => {
+      const settled = records.settle(reply, job.durable);
+      announceReply(bus, job, reply);
+      return settled;
+    };
+    // Other minions' results follow, or the next step of its run.
+    const stored = replies.size + 1 < minions.length || job.patient ? records.unhurried(store) : store();
     // Told at once, so that the next step of a run shares this commit. Until then the minion keeps the result.
     this.#deliver(dispatch.flight, reply);
     await stored;

@@ -86,6 +86,11 @@ export class JobRecords {
     return sync ? this.#saveSynced(row) : this.#save(row);
   }
 
+  /** What `write` stores may wait a moment, to share a commit with what follows. */
+  unhurried<T>(write: () => T): T {
+    return this.store.unhurried(write);
+  }
+
   /** Keeps the first answer that comes after a verdict of no answer, and gives its job. Any other is dropped. */
   settleLate(reply: Reply): Promise<StoredJob | undefined> {
     return this.store.write(async (db) => {

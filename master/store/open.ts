@@ -49,6 +49,8 @@ export async function openStore(folders: { readonly data: string; readonly keys:
       ...loadSealer(path.join(folders.keys, "store.key"), stamp),
       read: (work) => queue.add("read", work),
       write: (work, { sync = true } = {}) => queue.add(sync ? "synced write" : "write", work),
+      unhurried: (ask) => queue.unhurried(ask),
+      hurry: () => queue.hurry(),
       close: () => queue.close(),
     };
     const migrate = async (db: Database): Promise<void> => {

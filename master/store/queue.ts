@@ -24,9 +24,13 @@ interface Operation {
   reject(error: unknown): void;
 }
 
+const LINGER_MS = 10;
+
 export class CommitQueue {
   #queued: Operation[] = [];
   #draining?: Promise<void>;
+  #lingering?: NodeJS.Timeout;
+  #isUnhurried = false;
   #isClosed = false;
 
   constructor(private readonly engine: Engine) {}
@@ -35,12 +39,30 @@ export class CommitQueue {
     if (this.#isClosed) return Promise.reject(new UserError("The master is stopping."));
     return new Promise((resolve, reject) => {
       this.#queued.push({ kind, work, resolve, reject });
-      this.#draining ??= this.#drain();
+      if (!this.#isUnhurried) this.hurry();
+      else if (!this.#draining) this.#lingering ??= setTimeout(() => this.hurry(), LINGER_MS);
     });
+  }
+
+  unhurried<T>(ask: () => T): T {
+    this.#isUnhurried = true;
+    try {
+      return ask();
+    } finally {
+      this.#isUnhurried = false;
+    }
+  }
+
+  hurry(): void {
+    if (this.#isUnhurried) return;
+    clearTimeout(this.#lingering);
+    this.#lingering = undefined;
+    if (this.#queued.length > 0) this.#draining ??= this.#drain();
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
+    this.hurry();
     await this.#draining;
     await this.engine.close();
   }
@@ -114,6 +136,7 @@ export function gathered<Row>(
       open = { rows, done: start(rows) };
     }
     open.rows.push(row);
+    store.hurry();
     return open.done;
   };
 }

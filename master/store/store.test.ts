@@ -22,6 +22,20 @@ test("a write that fails is undone whole, and leaves those that share its commit
   expect((await writes).map(({ status }) => status)).toEqual(["fulfilled", "rejected", "fulfilled"]);
 });
 
+test("an unhurried write is committed by itself, before a read, and before the store closes", async () => {
+  const folders = foldersIn(scratch());
+  const store = await openStore(folders);
+  await store.unhurried(() => store.write(insert("a")));
+  void store.unhurried(() => store.write(insert("b")));
+  expect(await ids(store)).toEqual(["a", "b"]);
+  void store.unhurried(() => store.write(insert("c")));
+  await store.close();
+
+  const next = await openStore(folders);
+  onTestFinished(next.close);
+  expect(await ids(next)).toEqual(["a", "b", "c"]);
+});
+
 test("one master has the folder at a time, and the next finds what it wrote", async () => {
   const folders = foldersIn(scratch());
   const first = await openStore(folders);

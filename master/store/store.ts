@@ -12,6 +12,13 @@ export interface Store {
   read<T>(work: (db: Database) => Promise<T>): Promise<T>;
   /** All or nothing. It returns once committed: to the disk, or with `sync: false` to the system (safe from kill -9). */
   write<T>(work: (db: Database) => Promise<T>, options?: { readonly sync?: boolean }): Promise<T>;
+  /**
+   * Writes that `ask` asks for before it returns may wait a few milliseconds, to share a commit with those that follow.
+   * Any other read or write ends the wait, so the order holds.
+   */
+  unhurried<T>(ask: () => T): T;
+  /** Ends that wait, unless it is called from `ask`. For whoever adds to a write that was asked for earlier. */
+  hurry(): void;
   /** Encodes values, and plain objects of them, and encrypts them with the master's key. */
   seal(data: unknown): Uint8Array;
   unseal<T>(sealed: Uint8Array): T;

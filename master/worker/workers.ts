@@ -12,6 +12,9 @@ import { ASK, type Asked, type Start, type TaskOptions, type TaskRequest, type W
 /** How long a task whose caller has gone may take to wind up. */
 const WIND_UP_MS = 10_000;
 
+/** A burst, as when minions connect, starts many workers. Each holds as much memory as the daemon. */
+const SPARE_MS = 3000;
+
 const startOf = (config: Config): Start => ({ ...config, groups: undefined });
 
 export function createWorkers(
@@ -23,7 +26,7 @@ export function createWorkers(
   const start = startOf(config);
   const size = Math.max(1, worker_threads ?? os.availableParallelism());
   const settings = { memoryMiB: worker_memory, idleMs: worker_idle_seconds * 1000, start, onFault };
-  const pool = new WorkerPool({ ...settings, size });
+  const pool = new WorkerPool({ ...settings, size, spareMs: SPARE_MS });
   const { run_workers, runs_per_worker } = runOptions.read(config);
   const limits = { workers: Math.max(1, run_workers), tasksEach: Math.max(1, runs_per_worker) };
   const sharedPool = new WorkerPool({ ...settings, size: limits.workers });

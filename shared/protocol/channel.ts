@@ -16,6 +16,23 @@ export interface Channel {
 const MIB = 1024 * 1024;
 const LINGER_MS = 1000;
 
+/**
+ * Makes the frames of one callback, and of the promises that it settles, leave in one system call. Not for a worker's
+ * end: it may tell of its progress and run on for long without returning to the event loop.
+ */
+export function gathering(channel: Channel, output: Writable): Channel {
+  return {
+    ...channel,
+    send(frame, sent) {
+      if (!output.writableCorked) {
+        output.cork();
+        process.nextTick(() => output.uncork());
+      }
+      channel.send(frame, sent);
+    },
+  };
+}
+
 /** Frames over a byte stream (a socket, a child's pipes, an SSH channel), each after its length in 4 bytes. */
 export function streamChannel(input: Readable, output: Writable, maxFrameBytes = 1024 * MIB): Channel {
   return {

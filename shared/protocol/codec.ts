@@ -21,11 +21,13 @@ const MAX_DEPTH = 500;
 
 /** Whether decoded data is made of values alone, and shallow enough to walk. */
 export function isValue(data: unknown, depth = 0): data is Value {
-  if (typeof data !== "object") return ["string", "number", "boolean", "bigint"].includes(typeof data);
+  if (typeof data === "string" || typeof data === "number") return true;
+  if (typeof data !== "object") return typeof data === "boolean" || typeof data === "bigint";
   if (data === null || data instanceof Float || data instanceof Uint8Array) return true;
   if (depth > MAX_DEPTH) return false;
   if (Array.isArray(data)) return data.every((item) => isValue(item, depth + 1));
   if (!(data instanceof Map)) return false;
-  for (const [key, item] of data) if (!isValue(key, depth + 1) || !isValue(item, depth + 1)) return false;
+  for (const key of data.keys()) if (!isValue(key, depth + 1)) return false;
+  for (const item of data.values()) if (!isValue(item, depth + 1)) return false;
   return true;
 }

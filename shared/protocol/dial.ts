@@ -3,7 +3,7 @@ import net from "node:net";
 import tls from "node:tls";
 import WebSocket from "ws";
 import { UserError } from "../errors.ts";
-import { webSocketChannel } from "./channel.ts";
+import { gathering, webSocketChannel } from "./channel.ts";
 import { earlierFingerprints, masterFingerprint, proofText } from "./identity.ts";
 import {
   type GREETING,
@@ -77,7 +77,7 @@ export async function dial(options: DialOptions): Promise<Dialled> {
   const peer = await new Promise<Peer>((resolve, reject) => {
     const limits = { heartbeatMs: HEARTBEAT_MS, maxFrameBytes: MAX_FRAME_BYTES };
     ws.on("error", reject).once("open", () =>
-      resolve(new Peer(webSocketChannel(ws, socket), { ...options, ...limits })),
+      resolve(new Peer(gathering(webSocketChannel(ws, socket), socket), { ...options, ...limits })),
     );
   });
   const ask = asker<typeof GREETING>(peer);

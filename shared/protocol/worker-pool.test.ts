@@ -61,6 +61,14 @@ test("an idle worker is retired", async () => {
   await until("the worker to end", () => !fs.existsSync(`/proc/${pid}`));
 });
 
+test("a spare worker is retired sooner than the last", async () => {
+  const pool = poolOf({ size: 2, spareMs: 1 });
+  const leases = [await pool.lease(), await pool.lease()];
+  for (const lease of leases) lease.release();
+  await until("the spare worker to end", () => !fs.existsSync(`/proc/${leases[0].pid}`));
+  expect(await pool.run("pid", null)).toBe(leases[1].pid);
+});
+
 test("a program that cannot start is an error, and frees its place", async () => {
   const pool = poolOf({ command: [`${folder}/absent`] });
   for (const _ of [1, 2]) await expect(pool.run("pid", null)).rejects.toThrow(/could not be started/);

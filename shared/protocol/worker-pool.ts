@@ -3,7 +3,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import net from "node:net";
 import { messageOf, UserError } from "../errors.ts";
-import { streamChannel } from "./channel.ts";
+import { gathering, streamChannel } from "./channel.ts";
 import { type Dispatch, LinkClosedError, Peer, type PeerOptions, type RequestOptions } from "./peer.ts";
 import { workerCommand, workerEnvironment } from "./self.ts";
 
@@ -13,6 +13,8 @@ export interface PoolOptions extends Pick<PeerOptions, "onFault"> {
   /** The cap on each one's heap. */
   readonly memoryMiB: number;
   readonly idleMs?: number;
+  /** All but the last to have worked end after this long already, if that is sooner. */
+  readonly spareMs?: number;
   /** Sent to each new worker as the request `start`, before any task. */
   readonly start?: unknown;
   /** For tests: another program in place of this one. */
@@ -147,7 +149,13 @@ export class WorkerPool {
     worker.dispatch = undefined;
     if (!worker.peer.isOpen) return;
     this.#idle.push(worker);
-    worker.timer = setTimeout(() => worker.peer.close(), this.options.idleMs ?? 30_000).unref();
+    const { idleMs = 30_000, spareMs = idleMs } = this.options;
+    const retire = (): void => worker.peer.close();
+    const retireIfSpare = (): void => {
+      if (this.#idle.at(-1) === worker) worker.timer = setTimeout(retire, idleMs - spareMs).unref();
+      else retire();
+    };
+    worker.timer = (spareMs < idleMs ? setTimeout(retireIfSpare, spareMs) : setTimeout(retire, idleMs)).unref();
   }
 
   async #start(): Promise<Worker> {
@@ -166,7 +174,8 @@ export class WorkerPool {
       if (!worker.dispatch) throw new UserError("The task that this belongs to has ended.");
       return worker.dispatch(...request);
     };
-    const worker: Worker = { child, ended, peer: new Peer(streamChannel(link, link), { dispatch, onFault }) };
+    const channel = gathering(streamChannel(link, link), link);
+    const worker: Worker = { child, ended, peer: new Peer(channel, { dispatch, onFault }) };
     this.#all.add(worker);
     void worker.peer.closed.then(() => {
       this.#all.delete(worker);

@@ -119,14 +119,17 @@ export function toJson(value: Value, { indent, sortKeys, ascii, separators }: Js
     if (!isList(item) && !isDict(item)) throw new UserError(`${repr(item)} cannot be written as JSON.`);
     if (depth > MAX_DEPTH) throw new UserError("This cannot be written as JSON: it holds itself, or is too deep.");
     const inner = step === undefined ? "" : margin + step;
-    const parts = isList(item)
-      ? item.map((one) => write(one, inner, depth + 1))
-      : (sortKeys ? [...item].sort(byKey) : [...item]).map(([key, one]) => {
-          const name = typeof key === "string" ? key : write(key, "", depth);
-          return string(name) + colon + write(one, inner, depth + 1);
-        });
-    const [open, close] = isList(item) ? ["[", "]"] : ["{", "}"];
-    return parts.length ? open + inner + parts.join(comma + inner) + margin + close : open + close;
+    let text = "";
+    // A command runs this once, before it is optimised, and pairs and joins are slow then.
+    if (isList(item)) {
+      for (const one of item) text += (text ? comma : "") + inner + write(one, inner, depth + 1);
+      return text ? `[${text}${margin}]` : "[]";
+    }
+    (sortKeys ? new Map([...item].sort(byKey)) : item).forEach((one, key) => {
+      const name = typeof key === "string" ? key : write(key, "", depth);
+      text += (text ? comma : "") + inner + string(name) + colon + write(one, inner, depth + 1);
+    });
+    return text ? `{${text}${margin}}` : "{}";
   }
 
   return write(value, step === undefined ? "" : "\n", 0);

@@ -35,7 +35,8 @@ export const int = (big: bigint): number | bigint => (Number.isSafeInteger(Numbe
 
 export function tuple<T>(items: Iterable<T>): Tuple<T> {
   const made = new Tuple<T>();
-  for (const item of items) made.push(item);
+  // On a subclass of Array, `push` is several times slower.
+  for (const item of items) made[made.length] = item;
   return made;
 }
 
@@ -96,9 +97,9 @@ export function toValue(data: Data): Value {
   if (data instanceof Opaque) return data as unknown as Value;
   if (Array.isArray(data)) return data instanceof Tuple ? tuple(data.map(toValue)) : data.map(toValue);
   const made: Dict = new Map();
-  for (const [key, item] of data instanceof Map ? data : Object.entries(data)) {
-    if (item !== undefined) made.set(key, toValue(item));
-  }
+  const put = (item: Data, key: Value): unknown => item !== undefined && made.set(key, toValue(item));
+  if (data instanceof Map) data.forEach(put);
+  else for (const [key, item] of Object.entries(data)) put(item, key);
   return made;
 }
 
