@@ -35,14 +35,35 @@ export const publish = defineControl({
   },
 });
 
+type News = { published: Published } | { reply: Reply };
+
+const GATHER_MS = 20;
+
+/** Holds news for a moment, so that a short job wakes its asker once. */
+function gatherer(progress: (news: News) => unknown): { tell(news: News): void; flush(): void } {
+  const held: News[] = [];
+  let timer: NodeJS.Timeout | undefined;
+  function flush(): void {
+    clearTimeout(timer);
+    timer = undefined;
+    for (const news of held.splice(0)) progress(news);
+  }
+  function tell(news: News): void {
+    held.push(news);
+    timer ??= setTimeout(flush, GATHER_MS);
+  }
+  return { tell, flush };
+}
+
 export const run = defineControl({
   summary: "Run a job to its end. The progress is the job, and then each reply as it comes.",
   args: request,
-  async run(params, { jobs }, { progress }: Incoming<{ published: Published } | { reply: Reply }>): Promise<Published> {
+  async run(params, { jobs }, { progress }: Incoming<News>): Promise<Published> {
     const job = await jobs.publish(params);
     const published = { jid: job.jid, minions: job.minions };
-    void progress({ published });
-    await job.wait((reply) => void progress({ reply }));
+    const { tell, flush } = gatherer(progress);
+    tell({ published });
+    await job.wait((reply) => tell({ reply })).finally(flush);
     return published;
   },
 });

@@ -34,6 +34,8 @@ export interface DispatcherParts {
   ): Promise<Pick<FunctionDefinition, "args" | "aliases" | "effect"> | undefined>;
 }
 
+const RECEIPT_WAIT_MS = 10;
+
 function checkJid(jid: string): void {
   if (!isJid(jid)) throw new UserError(`'${jid}' is not a job id, which is twenty digits.`);
 }
@@ -46,6 +48,8 @@ export class Dispatcher implements Jobs {
   readonly #around: Surroundings;
   #jids = new Jids();
   #isClosed = false;
+  #receipts?: Promise<void>;
+  #sendReceipts = (): void => {};
 
   constructor(private readonly parts: DispatcherParts) {
     this.#around = { ...parts, giveUp: (dispatch, status, why) => void this.#giveUp(dispatch, status, why) };
@@ -99,6 +103,7 @@ export class Dispatcher implements Jobs {
     const added = records.add(job, minions);
     announceJob(bus, job, minions);
     await added;
+    this.#sendReceipts();
     for (const dispatch of this.#launch(flight)) {
       if (directory.has(dispatch.minion)) dispatch.begin();
       else dispatch.revoked();
@@ -182,6 +187,20 @@ export class Dispatcher implements Jobs {
     // Told at once, so that the next step of a run shares this commit. Until then the minion keeps the result.
     this.#deliver(dispatch.flight, reply);
     await stored;
+    if (job.patient) await this.#untilNextJob();
+  }
+
+  /** Lets the receipts of a run's step leave together with its next job, which spares each minion a wake-up. */
+  #untilNextJob(): Promise<void> {
+    this.#receipts ??= new Promise((resolve) => {
+      const timer = setTimeout(() => this.#sendReceipts(), RECEIPT_WAIT_MS);
+      this.#sendReceipts = () => {
+        clearTimeout(timer);
+        this.#receipts = undefined;
+        resolve();
+      };
+    });
+    return this.#receipts;
   }
 
   /** Compares what a minion that has connected holds with what is open for it. */

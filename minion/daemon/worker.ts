@@ -35,8 +35,9 @@ function rememberProcess(): (changes: Dict) => void {
   return (changes) => {
     process.chdir("/");
     process.umask(umask);
-    for (const name of Object.keys(process.env)) if (!(name in environment)) delete process.env[name];
-    Object.assign(process.env, environment);
+    // `Object.keys` would ask the system about each name once more, and setting one costs more than reading it.
+    for (const name of Object.getOwnPropertyNames(process.env)) if (!(name in environment)) delete process.env[name];
+    for (const name in environment) if (process.env[name] !== environment[name]) process.env[name] = environment[name];
     for (const [name, value] of changes) {
       if (value === null) delete process.env[str(name)];
       else process.env[str(name)] = str(value);

@@ -117,6 +117,8 @@ export async function main(args: string[]): Promise<void> {
   const plan = { names: values.rows.split(","), runs: count("runs", values.runs), scale: count("scale", values.scale) };
   const unknown = plan.names.find((name) => !known.includes(name));
   if (unknown !== undefined) throw new Error(`There is no row '${unknown}'. The rows are ${known.join(", ")}.`);
+  // A site is closed at exit, and a signal alone would leave its daemons running.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
   const machine = `${os.cpus().length} x ${os.cpus()[0]?.model}, Node ${process.versions.node}`;
   console.log(`${machine}, load ${os.loadavg()[0]?.toFixed(1)}, scale ${plan.scale}, median of ${plan.runs}`);
   print(await measure(values.bin, plan), values.peer ? await measure(values.peer, plan) : undefined);
