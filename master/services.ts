@@ -1,4 +1,5 @@
 // What runners, control methods and runs are given. All of it lives in the daemon, which must never render or block.
+
 import type { Config } from "../shared/config/config.ts";
 import type { FileClient } from "../shared/files/client.ts";
 import type { ArgTable } from "../shared/functions/args.ts";
@@ -10,6 +11,7 @@ import type { Catalogue } from "../shared/functions/registry.ts";
 import type { Logger } from "../shared/host/log.ts";
 import type { Dict } from "../shared/values/value.ts";
 import type { Bus } from "./bus/bus.ts";
+import type { EventRates } from "./bus/event-rates.ts";
 import type { MasterIdentity } from "./gateway/certificate.ts";
 import type { Jobs } from "./jobs/jobs.ts";
 import type { Keys, Minions } from "./keys/keys.ts";
@@ -36,6 +38,7 @@ export interface Master {
   readonly stopping: AbortSignal;
   readonly store: Store;
   readonly bus: Bus;
+  readonly eventRates: EventRates;
   readonly keys: Keys;
   readonly tokens: Tokens;
   readonly minions: Minions;

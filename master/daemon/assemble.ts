@@ -10,6 +10,7 @@ import type { Dispatch } from "../../shared/protocol/peer.ts";
 import { WorkerLostError } from "../../shared/protocol/worker-pool.ts";
 import { targetingOptions } from "../../shared/targeting/targeting.options.ts";
 import { type Dict, toDict } from "../../shared/values/value.ts";
+import { EventRates } from "../bus/event-rates.ts";
 import { StoredBus } from "../bus/stored-bus.ts";
 import { controlMethods } from "../control/server.ts";
 import { loadIdentity, type MasterIdentity } from "../gateway/certificate.ts";
@@ -105,6 +106,7 @@ export async function assemble(config: Config, log: Logger, store: Store, stoppi
     onRevoke(id) {
       minions.forget(id);
       jobs.revoked(id);
+      daemon.eventRates.forget(id);
     },
   });
   const identity = await loadIdentity(ownFolder(config, "keys"));
@@ -134,6 +136,7 @@ export async function assemble(config: Config, log: Logger, store: Store, stoppi
     },
     identity,
     tokens: new Tokens(store),
+    eventRates: new EventRates(() => masterOptions.read(daemon.config).max_minion_event_rate, log),
     get runners() {
       return withCustomRunners(runners, daemon);
     },

@@ -13,7 +13,8 @@ export const report = defineAsk({
     output: optional(text()),
     metadata: optional(anyValue()),
   },
-  async run({ fun, arg, kwarg, metadata, ...outcome }, { jobs, minion }) {
+  async run({ fun, arg, kwarg, metadata, ...outcome }, { jobs, eventRates, minion }) {
+    eventRates.spend(minion);
     const extra = metadata === undefined ? undefined : toDict({ metadata });
     const [jid, call] = [jobs.newJid(), { function: fun, args: arg, kwargs: kwarg }];
     const job = { jid, call, extra, target: { expression: minion, type: "glob" }, user: `minion:${minion}` };

@@ -6,6 +6,7 @@ export const masterOptions = new OptionGroup("Master", ["master"], {
   ret_port: optional(integer("The one port that minions connect to."), 4506),
   publish_port: optional(integer("Accepted and unused: `ret_port` carries everything.")),
   max_minions: optional(integer("How many minions may be connected at once; 0 for no limit."), 0),
+  max_minion_event_rate: optional(number("Events a second that one minion may keep up; 0 for no limit."), 1000),
   auth_events: optional(flag("Fire `salt/auth` when a minion offers its key."), true),
   minion_data_cache_events: optional(flag("Fire `minion/refresh/ID` when a minion's cached pillar is renewed."), true),
   presence_events: optional(flag("Fire `salt/presence/change`, and `salt/presence/present` at intervals."), false),

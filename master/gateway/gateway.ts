@@ -1,5 +1,6 @@
 // The port that minions dial. Until its key is accepted a peer is a stranger, which may send one greeting, or
 // ask for one download.
+
 import { createPublicKey, verify } from "node:crypto";
 import https from "node:https";
 import type { AddressInfo, Socket } from "node:net";
@@ -8,6 +9,7 @@ import { type WebSocket, WebSocketServer } from "ws";
 import { version as release } from "../../package.json";
 import { codeOf, messageOf, UserError } from "../../shared/errors.ts";
 import type { Logger } from "../../shared/host/log.ts";
+import { maxFrameBytes } from "../../shared/limits.ts";
 import { gathering, webSocketChannel } from "../../shared/protocol/channel.ts";
 import { proofText } from "../../shared/protocol/identity.ts";
 import {
@@ -15,7 +17,6 @@ import {
   type Greeting,
   HEARTBEAT_MS,
   isMinionId,
-  MAX_FRAME_BYTES,
   MINION_PATH,
   PROTOCOL_VERSION,
   type Standing,
@@ -138,8 +139,8 @@ function converse(ws: WebSocket, socket: TLSSocket, stranger: Stranger, options:
   const peer: Peer = new Peer(gathering(webSocketChannel(ws, socket), socket), {
     dispatch: (...request) => dispatch(...request),
     heartbeatMs: HEARTBEAT_MS,
-    maxFrameBytes: MAX_FRAME_BYTES,
-    maxBufferedBytes: 2 * MAX_FRAME_BYTES,
+    maxFrameBytes: maxFrameBytes(),
+    maxBufferedBytes: 2 * maxFrameBytes(),
     maxIncoming: OPEN_REQUESTS,
     onFault: options.onFault,
   });
@@ -157,7 +158,7 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
   const { host, port, identity, log } = options;
   const strangers = new Strangers();
   const sockets = new Set<Socket>();
-  const settings = { noServer: true, clientTracking: false, perMessageDeflate: false, maxPayload: MAX_FRAME_BYTES };
+  const settings = { noServer: true, clientTracking: false, perMessageDeflate: false, maxPayload: maxFrameBytes() };
   const upgrader = new WebSocketServer(settings);
   const secure = () => ({ key: identity.pem, cert: identity.pem, minVersion: "TLSv1.3" as const });
   const server = https.createServer({ ...secure(), maxHeaderSize: 4096 });

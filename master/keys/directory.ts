@@ -1,7 +1,9 @@
 // What the master knows of each accepted minion. Grains and pillar stay sealed in memory too, where they are a
 // fraction of their decoded size, and are opened when asked for.
+
 import type { Target } from "../../shared/functions/fleet.ts";
 import { compileTarget, listedIds } from "../../shared/targeting/target.ts";
+import { withTargetAllowance } from "../../shared/values/regex-guard.ts";
 import type { Dict } from "../../shared/values/value.ts";
 import type { Links } from "../gateway/links.ts";
 import type { Store } from "../store/store.ts";
@@ -104,7 +106,7 @@ export class Directory implements Minions {
       const minion = this.find(id);
       return minion !== undefined && matches(minion);
     };
-    return [...ids].filter(isNamed).sort();
+    return withTargetAllowance(() => [...ids].filter(isNamed)).sort();
   }
 
   cache(id: string, what: "grains" | "pillar", data: Dict): Promise<void> {

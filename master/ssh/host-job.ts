@@ -1,9 +1,11 @@
 // One job on one host, from the login to its verdict. It is sent once, and a connection is never made again for it.
+
 import { createHash } from "node:crypto";
 import { messageOf, UserError } from "../../shared/errors.ts";
 import type { WritingContext } from "../../shared/functions/context.ts";
 import type { Call, Reply } from "../../shared/functions/fleet.ts";
-import { MAX_FRAME_BYTES, type ResultMessage, SSH_HEARTBEAT_MS, type TO_HOST } from "../../shared/protocol/messages.ts";
+import { maxFrameBytes } from "../../shared/limits.ts";
+import { type ResultMessage, SSH_HEARTBEAT_MS, type TO_HOST } from "../../shared/protocol/messages.ts";
 import { asker } from "../../shared/protocol/methods.ts";
 import { LinkClosedError, Peer } from "../../shared/protocol/peer.ts";
 import { shellQuote } from "../../shared/values/shell-words.ts";
@@ -86,7 +88,7 @@ async function runFunction(master: WritingContext, shell: Shell, job: HostJob): 
       if (sent.jid === job.jid) result ??= sent;
     }),
     heartbeatMs: SSH_HEARTBEAT_MS,
-    maxFrameBytes: MAX_FRAME_BYTES,
+    maxFrameBytes: maxFrameBytes(),
     maxIncoming: 1024,
     onFault: (error, method) => log.error(`'${method}' of ${id} failed: ${(error as Error)?.stack}`),
   });

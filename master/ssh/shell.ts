@@ -1,13 +1,14 @@
 // One login on a host: a /bin/sh that is given its commands on standard input, so that none is on a command line and
 // the user's login shell does not matter. A shell reads ahead, so nothing is sent until it has asked by printing a mark.
+
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { pipeline } from "node:stream/promises";
 import type { Config } from "../../shared/config/config.ts";
 import { messageOf, UserError } from "../../shared/errors.ts";
+import { maxFrameBytes } from "../../shared/limits.ts";
 import { type Channel, streamChannel } from "../../shared/protocol/channel.ts";
-import { MAX_FRAME_BYTES } from "../../shared/protocol/messages.ts";
 import { shellQuote } from "../../shared/values/shell-words.ts";
 import { lastWords, loginError, sshArguments, sshEnvironment, UnreachableError } from "./client.ts";
 import type { Host } from "./roster.ts";
@@ -43,7 +44,7 @@ export class Shell {
       env: sshEnvironment(host),
       detached: true,
     });
-    const overflow = (): void => this.cut(new UserError(`The host printed over ${MAX_FRAME_BYTES >> 20} MiB.`));
+    const overflow = (): void => this.cut(new UserError(`The host printed over ${maxFrameBytes() >> 20} MiB.`));
     this.#child = child;
     this.#out = new Tap(child.stdout, this.#marker, overflow);
     this.#err = new Tap(child.stderr, this.#marker, overflow);
@@ -97,7 +98,7 @@ export class Shell {
   async handOver(command: string): Promise<Channel> {
     this.#child.stdin.write(`${this.#print("go")}; ${command} 3<&0 4>&1 </dev/null >&2; exit\n`);
     await this.#until(this.#out.next());
-    return streamChannel(this.#out.release(), this.#child.stdin, MAX_FRAME_BYTES);
+    return streamChannel(this.#out.release(), this.#child.stdin, maxFrameBytes());
   }
 
   /** Drops the connection. What is waiting on it fails with `cause`. */

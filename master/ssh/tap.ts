@@ -1,6 +1,7 @@
 // Reads the output of a shell up to the marks that we have it print, each `MARKER:word:`.
+
 import { PassThrough, type Readable } from "node:stream";
-import { MAX_FRAME_BYTES } from "../../shared/protocol/messages.ts";
+import { maxFrameBytes } from "../../shared/limits.ts";
 
 const LONGEST_MARK = 100;
 
@@ -52,7 +53,7 @@ export class Tap {
 
   readonly #take = (bytes: Buffer): void => {
     this.#size += bytes.length;
-    if (this.#size > MAX_FRAME_BYTES) this.onOverflow();
+    if (this.#size > maxFrameBytes()) this.onOverflow();
     const chunk = bytes.toString("latin1");
     this.#chunks.push(chunk);
     if (this.#mark.test(this.#tail + chunk)) this.#wake?.();

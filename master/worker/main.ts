@@ -2,6 +2,7 @@
 
 import { createContext, firstGrains, RunningJob } from "../../minion/entry.ts";
 import type { Config } from "../../shared/config/config.ts";
+import { adoptLimits } from "../../shared/config/limits.options.ts";
 import { loggerFor } from "../../shared/config/logging.ts";
 import { findSources } from "../../shared/custom/sources.ts";
 import { Catalogue } from "../../shared/functions/registry.ts";
@@ -42,7 +43,10 @@ export function runWorker(): void {
     dispatch(method, params) {
       if (method === "task") return runTask(params as TaskRequest);
       if (method === "abort") jobs.get(params)?.end();
-      else [config, known] = [{ ...(params as Start), groups: optionGroups }, undefined];
+      else {
+        [config, known] = [{ ...(params as Start), groups: optionGroups }, undefined];
+        adoptLimits(config);
+      }
       return undefined;
     },
     onFault: (error) => loggerFor(config).error(`A task failed: ${error instanceof Error ? error.stack : error}`),

@@ -1,9 +1,11 @@
 // The master's files, for one job: a file is asked about once, and the next job sees every edit.
+
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../../shared/errors.ts";
 import type { FileClient, ServedFile } from "../../shared/files/client.ts";
+import { checkFileSize } from "../../shared/limits.ts";
 import { CHUNK_BYTES } from "../../shared/protocol/messages.ts";
 import { namesIn } from "../grains/system.ts";
 import type { AskMaster } from "./link.ts";
@@ -97,7 +99,14 @@ export function remoteFiles(ask: AskMaster, cacheFolder: string): FileClient {
 
   async function read(file: string, saltenv: string): Promise<Uint8Array | undefined> {
     const chunks: Uint8Array[] = [];
-    const sink: Sink = { reset: () => void chunks.splice(0), take: (bytes) => void chunks.push(bytes) };
+    const sink: Sink = {
+      reset: () => void chunks.splice(0),
+      take(bytes) {
+        // Every chunk but the last is full.
+        checkFileSize(file, chunks.length * CHUNK_BYTES + bytes.length);
+        chunks.push(bytes);
+      },
+    };
     const isThere = await download(ask, { path: file, saltenv }, sink);
     if (chunks.length > 1) answers.delete(JSON.stringify(["read", saltenv, file]));
     return isThere ? Buffer.concat(chunks) : undefined;

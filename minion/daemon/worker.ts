@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../shared/config/config.ts";
+import { adoptLimits } from "../../shared/config/limits.options.ts";
 import { loggerFor } from "../../shared/config/logging.ts";
 import { messageOf, UserError } from "../../shared/errors.ts";
 import type { WritingContext } from "../../shared/functions/context.ts";
@@ -182,6 +183,7 @@ export async function runWorker(): Promise<void> {
   const parent = connectToParent({
     dispatch: serve(TO_WORKER, {
       start: ({ config }) => {
+        adoptLimits(config);
         worker = new Worker({ ...config, groups: optionGroups }, parent);
       },
       run: (request) => (worker as Worker).run(request),

@@ -1,23 +1,20 @@
 // `minion visit`: one job, for a master that has logged in over SSH. The link is on descriptors 3 and 4, out of reach
 // of what the job prints and starts. Nothing stays running: without its master, the job ends after the current state.
+
 import fs from "node:fs";
 import net from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ExitError, USAGE } from "../../shared/cli/command.ts";
 import type { Config } from "../../shared/config/config.ts";
+import { adoptLimits } from "../../shared/config/limits.options.ts";
 import { loadConfig } from "../../shared/config/load.ts";
 import { loggerFor } from "../../shared/config/logging.ts";
 import { messageOf, UserError } from "../../shared/errors.ts";
 import type { Logger } from "../../shared/host/log.ts";
+import { maxFrameBytes } from "../../shared/limits.ts";
 import { completeRequest } from "../../shared/pillar/request.ts";
 import { type Channel, streamChannel } from "../../shared/protocol/channel.ts";
-import {
-  type JobMessage,
-  MAX_FRAME_BYTES,
-  type ResultMessage,
-  SSH_HEARTBEAT_MS,
-  TO_HOST,
-} from "../../shared/protocol/messages.ts";
+import { type JobMessage, type ResultMessage, SSH_HEARTBEAT_MS, TO_HOST } from "../../shared/protocol/messages.ts";
 import { asker, serve } from "../../shared/protocol/methods.ts";
 import { Peer } from "../../shared/protocol/peer.ts";
 import { type Dict, toDict } from "../../shared/values/value.ts";
@@ -88,6 +85,7 @@ export async function visit(): Promise<never> {
       // It has no key, and dials no master.
       const overrides = new Map([...options, ...toDict({ id, root_dir: directory, master_type: "disable" })]);
       const config = loadConfig("minion", { directory, overrides, groups: optionGroups });
+      adoptLimits(config);
       loaded = { config, log: loggerFor(config) };
     },
     job(message) {
@@ -102,7 +100,7 @@ export async function visit(): Promise<never> {
       return job !== undefined;
     },
   });
-  const peer: Peer = new Peer(openLink(), { dispatch, heartbeatMs: SSH_HEARTBEAT_MS, maxFrameBytes: MAX_FRAME_BYTES });
+  const peer: Peer = new Peer(openLink(), { dispatch, heartbeatMs: SSH_HEARTBEAT_MS, maxFrameBytes: maxFrameBytes() });
   process.chdir("/");
   process.umask(0o022);
   process.stderr.on("error", () => {});

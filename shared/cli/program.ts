@@ -1,8 +1,10 @@
 // Runs one command of a table, under either spelling, and turns how it ended into a message and an exit status.
+
 import fs from "node:fs";
 import { Command as Commander, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { checkOptions } from "../config/check.ts";
+import { adoptLimits } from "../config/limits.options.ts";
 import { loadConfig } from "../config/load.ts";
 import { loggerFor } from "../config/logging.ts";
 import { codeOf, messageOf, UserError } from "../errors.ts";
@@ -39,11 +41,15 @@ const parser = (name: string, summary: string): Commander =>
     .showHelpAfterError(`Try '${name} --help'.`);
 
 function loader(program: Program, command: Command, flags: Flags<typeof COMMON_FLAGS>): Invocation["load"] {
+  let isFirst = true;
   return async (more = {}) => {
     const logging = { log_level: flags.logLevel, log_file: flags.logFile, log_level_logfile: flags.logFileLevel };
     const overrides = new Map([...toDict(logging), ...toDict(more)]);
     const loaded = loadConfig(program.role, { directory: flags.configDir, overrides, groups: program.groups });
     const config = { ...loaded, command: command.saltName };
+    // A later call is a reload, which may yet be refused.
+    if (isFirst) adoptLimits(config);
+    isFirst = false;
     const log = loggerFor(config);
     await checkOptions(config, log, command.daemon ? "daemon" : "command");
     return { config, log };

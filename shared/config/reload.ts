@@ -1,4 +1,5 @@
 // What a running daemon makes of its configuration when it is read again.
+import { DEFAULT_LIMITS } from "../limits.ts";
 import { equal } from "../values/value.ts";
 import type { Config } from "./config.ts";
 import { checkLogMove } from "./logging.ts";
@@ -14,10 +15,10 @@ export function readEveryOption(config: Config): void {
   for (const group of config.groups ?? []) if (group.roles.includes(config.role)) group.read(config);
 }
 
-/** `fresh`, but with `root_dir` and the options in `fixed` as they are `now`. Throws if it cannot be used. */
+/** `fresh`, but with `root_dir`, the limits and the options in `fixed` as they are `now`. Throws if it cannot be used. */
 export function reloaded(now: Config, fresh: Config, fixed: readonly string[] = []): Reloaded {
   readEveryOption(fresh);
-  const held = ["root_dir", ...fixed].filter(
+  const held = ["root_dir", ...Object.keys(DEFAULT_LIMITS), ...fixed].filter(
     (name) => !equal(now.written.get(name) ?? null, fresh.written.get(name) ?? null),
   );
   const written = new Map(fresh.written);

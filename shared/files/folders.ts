@@ -1,6 +1,8 @@
 // The one resolver: serves a stack of folders as a FileClient. File roots, pillar roots and git trees all pass here.
+
 import fs from "node:fs";
 import path from "node:path";
+import { checkFileSize } from "../limits.ts";
 import type { FileClient, Listing } from "./client.ts";
 import { hashFile } from "./hash.ts";
 
@@ -158,6 +160,7 @@ export function serveFolders(sources: readonly RootSource[], rules: ServingRules
     },
     async read(name, saltenv) {
       const found = await locate(name, saltenv);
+      if (found) checkFileSize(name, found.stats.size);
       return found && fs.readFileSync(found.file);
     },
     async cache(name, saltenv) {

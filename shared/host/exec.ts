@@ -1,9 +1,11 @@
 // Runs other programs. A command is an argument vector and never meets a shell here.
+
 import fs from "node:fs";
 import type { Socket } from "node:net";
 import { constants } from "node:os";
 import path from "node:path";
 import { codeOf, messageOf, UserError } from "../errors.ts";
+import { limits, MIB } from "../limits.ts";
 import { accountOf, gidOf, hasLocalGroups } from "./accounts.ts";
 
 export interface ExecOptions {
@@ -130,10 +132,19 @@ export const exec: Exec = async (argv, options = {}) => {
   }
 
   const [out, err]: [Buffer[], Buffer[]] = [[], []];
-  child.stdout?.on("data", (chunk: Buffer) => out.push(chunk));
-  child.stderr?.on("data", (chunk: Buffer) => err.push(chunk));
-  let timedOut = false;
   const kill = (): void => killGroup(pid);
+  let room = limits.max_command_output * MIB;
+  const keepIn =
+    (chunks: Buffer[]) =>
+    (chunk: Buffer): void => {
+      if (room < 0) return;
+      room -= chunk.length;
+      if (room < 0) kill();
+      else chunks.push(chunk);
+    };
+  child.stdout?.on("data", keepIn(out));
+  child.stderr?.on("data", keepIn(err));
+  let timedOut = false;
   const expire = (): void => {
     timedOut = true;
     kill();
@@ -154,6 +165,11 @@ export const exec: Exec = async (argv, options = {}) => {
     (pipe?.removeAllListeners("data").resume() as Socket | undefined)?.unref();
   }
 
+  if (room < 0) {
+    throw new UserError(
+      `${argv[0]} was killed for printing over ${limits.max_command_output} MiB (max_command_output). Send its output to a file.`,
+    );
+  }
   const stdoutBytes = Buffer.concat(out);
   const [stdout, stderr] = [stdoutBytes.toString(), Buffer.concat(err).toString()];
   if (options.check && status !== 0) {

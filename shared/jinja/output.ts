@@ -1,14 +1,17 @@
 // Rendered text that remembers where each piece came from.
-import { type Place, UserError } from "../errors.ts";
 
-/** The most characters in any text, and the most items in any list, that a template may make. */
-export const MAX_TEXT = 2 ** 27;
+import { type Place, UserError } from "../errors.ts";
+import { limits, MIB } from "../limits.ts";
+
+/** The most items in any list, that a template may make. */
 export const MAX_ITEMS = 2 ** 24;
 
-export function checkSize(size: number, limit = MAX_TEXT): void {
+/** The size is a text's, unless the most `items` are given. */
+export function checkSize(size: number, items?: number): void {
+  const limit = items ?? limits.max_template_output * MIB;
   if (size <= limit) return;
   throw new UserError(
-    `The result would be too large: the limit is ${limit} ${limit === MAX_TEXT ? "characters" : "items"}.`,
+    `The result would be too large: the limit is ${limit} ${items ? "items" : "characters (max_template_output)"}.`,
   );
 }
 

@@ -1,6 +1,8 @@
 // The state of one render: its limits, its templates, and where it is.
+
 import { posix } from "node:path";
 import { describePlace, messageOf, type Place, UserError } from "../errors.ts";
+import { limits } from "../limits.ts";
 import { didYouMean } from "../values/nearest.ts";
 import type { Value } from "../values/value.ts";
 import { named } from "./access.ts";
@@ -16,8 +18,8 @@ import { adopt, type Maybe, type Steps, wait } from "./pending.ts";
 import type { TemplateRequest } from "./request.ts";
 import { DEFAULT_SETTINGS, withOptions } from "./syntax/settings.ts";
 
-const MAX_STEPS = 20_000_000;
-const MAX_DEPTH = 250;
+/** The clock is read once in so many steps. */
+const STEPS_PER_LOOK = 64;
 /** How many links of the way to an error are quoted. */
 const MAX_LINKS = 10;
 
@@ -31,6 +33,7 @@ export class Render implements Run {
   readonly #templates = new Map<string, Template | undefined>();
   readonly #way: { how: string; from: Place }[] = [];
   #steps = 0;
+  #began?: NodeJS.CpuUsage;
 
   constructor(readonly request: TemplateRequest) {
     this.at = { file: request.file };
@@ -38,16 +41,27 @@ export class Render implements Run {
   }
 
   step(): void {
-    const { maxSteps = MAX_STEPS } = this.request;
+    const { maxSteps = limits.max_template_steps } = this.request;
     if (++this.#steps > maxSteps)
-      throw new UserError(`The template was stopped after ${maxSteps} loop turns and calls.`);
+      throw new UserError(`The template was stopped after ${maxSteps} loop turns and calls (max_template_steps).`);
+    if (this.#steps % STEPS_PER_LOOK === 0) this.#checkTime();
+  }
+
+  /** Steps differ in cost, so their number does not bound the time. Waiting for a call takes no processor time. */
+  #checkTime(): void {
+    this.#began ??= process.cpuUsage();
+    const { user, system } = process.cpuUsage(this.#began);
+    if (user + system <= limits.max_template_seconds * 1e6) return;
+    throw new UserError(
+      `The template was stopped after ${limits.max_template_seconds} s of work (max_template_seconds).`,
+    );
   }
 
   enter(how: string): void {
     this.step();
-    if (this.#way.length === MAX_DEPTH) {
+    if (this.#way.length >= limits.max_template_depth) {
       throw new UserError(
-        `Macros, includes and imports are nested ${MAX_DEPTH} deep. Does one use itself without end?`,
+        `Macros, includes and imports are nested ${limits.max_template_depth} deep (max_template_depth). Does one use itself without end?`,
       );
     }
     this.#way.push({ how, from: this.at });

@@ -1,7 +1,9 @@
 // A tree of pillar files: its top files, the files that they give a minion, and those files' includes.
+
 import type { Config } from "../config/config.ts";
 import { UserError } from "../errors.ts";
 import type { FileClient } from "../files/client.ts";
+import { checkIncludeDepth } from "../limits.ts";
 import { renderSls } from "../render/pipeline.ts";
 import { absoluteSls, expandSls, findSls } from "../state/sls-names.ts";
 import { overlayTops, readTops, type Top, type TopRule } from "../state/top.ts";
@@ -73,6 +75,7 @@ class Environment {
   }
 
   async #read(sls: string, path: string, defaults?: Dict): Promise<Dict> {
+    checkIncludeDepth(this.#open.size - 1, { file: path });
     const data = (await this.render(path, sls, defaults && clone(defaults))) ?? new Map();
     if (!isDict(data)) throw new UserError(`It must give a mapping, and gives a ${typeName(data)}.`, { file: path });
     const own = new Map([...data].filter(([key]) => key !== "include"));

@@ -1,15 +1,16 @@
 // The minion's end of a link: TLS, the master's fingerprint, and only then a first word.
+
 import net from "node:net";
 import tls from "node:tls";
 import WebSocket from "ws";
 import { UserError } from "../errors.ts";
+import { maxFrameBytes } from "../limits.ts";
 import { gathering, webSocketChannel } from "./channel.ts";
 import { earlierFingerprints, masterFingerprint, proofText } from "./identity.ts";
 import {
   type GREETING,
   type Greeting,
   HEARTBEAT_MS,
-  MAX_FRAME_BYTES,
   MINION_PATH,
   PROTOCOL_VERSION,
   type Standing,
@@ -72,10 +73,10 @@ export async function dial(options: DialOptions): Promise<Dialled> {
     socket.destroy();
     throw error;
   }
-  const settings = { createConnection: () => socket, perMessageDeflate: false, maxPayload: MAX_FRAME_BYTES };
+  const settings = { createConnection: () => socket, perMessageDeflate: false, maxPayload: maxFrameBytes() };
   const ws = new WebSocket(`ws://master${MINION_PATH}`, settings);
   const peer = await new Promise<Peer>((resolve, reject) => {
-    const limits = { heartbeatMs: HEARTBEAT_MS, maxFrameBytes: MAX_FRAME_BYTES };
+    const limits = { heartbeatMs: HEARTBEAT_MS, maxFrameBytes: maxFrameBytes() };
     ws.on("error", reject).once("open", () =>
       resolve(new Peer(gathering(webSocketChannel(ws, socket), socket), { ...options, ...limits })),
     );

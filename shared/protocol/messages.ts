@@ -33,7 +33,6 @@ export const HEARTBEAT_MS = 10_000;
 export const SSH_HEARTBEAT_MS = 60_000;
 /** The most that `file.read` gives at once. */
 export const CHUNK_BYTES = 512 * 1024;
-export const MAX_FRAME_BYTES = 64 * 1024 * 1024;
 
 /** An id goes into tags, logs and terminals: no slash, comma, glob sign, control sign, or blank at either end. */
 export const isMinionId = (id: string): boolean => /^(?![.\s])[^\p{C}/\\,*?[\]]{1,255}(?<!\s)$/u.test(id);

@@ -1,7 +1,9 @@
 // Requests and notices, both ways, over any channel.
+
 import { ArgumentError, messageOf, type Place, UnknownFunctionError, UserError } from "../errors.ts";
 import type { Channel } from "./channel.ts";
 import { decode, encode } from "./codec.ts";
+import { checkWeight } from "./weight.ts";
 
 /** The link ended before the answer came. The other end may or may not have done the work. */
 export class LinkClosedError extends UserError {}
@@ -154,8 +156,11 @@ export class Peer {
     if (!this.isOpen) return void sent?.();
     const frame = encode(message);
     if (frame.length > maxFrameBytes) {
-      throw new UserError(`A message of ${frame.length} bytes is over the limit of ${maxFrameBytes}.`);
+      throw new UserError(
+        `A message of ${frame.length} bytes is over the limit of ${maxFrameBytes} (max_message_size).`,
+      );
     }
+    checkWeight(frame, maxFrameBytes);
     this.channel.send(frame, sent);
   }
 
@@ -173,6 +178,7 @@ export class Peer {
     if (!this.isOpen) return;
     this.#heard();
     try {
+      checkWeight(frame, this.options.maxFrameBytes ?? Number.POSITIVE_INFINITY);
       const [kind, id, body, params] = decode(frame) as [number, number, unknown, unknown];
       if (typeof id !== "number") throw new Error("it has no number");
       if ((kind === REQUEST || kind === NOTICE) && typeof body === "string") {

@@ -1,6 +1,8 @@
 // Renders SLS files, and those that they include, into one high data.
+
 import { type Place, UserError } from "../errors.ts";
 import type { Context } from "../functions/context.ts";
+import { checkIncludeDepth } from "../limits.ts";
 import { renderSls } from "../render/pipeline.ts";
 import { didYouMean } from "../values/nearest.ts";
 import { str } from "../values/repr.ts";
@@ -23,6 +25,7 @@ export class Tree {
   readonly high: High = emptyHigh();
   readonly #seen = new Set<string>();
   #order = FIRST_ORDER;
+  #depth = 0;
 
   constructor(private readonly context: Context) {}
 
@@ -71,8 +74,13 @@ export class Tree {
       return;
     }
     const name = absoluteSls(str(written), { sls, path });
-    if (name !== undefined) await this.add(name, str(saltenv), place);
-    else complain(this.high, `The include '${str(written)}' in SLS '${sls}' climbs above the root.`, place);
+    if (name === undefined) {
+      complain(this.high, `The include '${str(written)}' in SLS '${sls}' climbs above the root.`, place);
+      return;
+    }
+    checkIncludeDepth(++this.#depth, place);
+    await this.add(name, str(saltenv), place);
+    this.#depth--;
   }
 
   #number(body: Dict): void {

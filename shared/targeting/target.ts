@@ -152,6 +152,6 @@ function compilerOf(type: string): Compiler {
   throw new TargetError(`The target type '${type}' is not supported.${didYouMean(type, TARGET_TYPES)}`);
 }
 
-/** Throws a `TargetError` for a malformed target. The predicate itself never throws. */
+/** Throws a `TargetError` for a malformed target. The predicate throws only if a regular expression runs away. */
 export const compileTarget = ({ expression, type }: Target, options: TargetOptions = {}): Matcher =>
   compilerOf(type)(expression, options);

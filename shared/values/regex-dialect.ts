@@ -10,11 +10,16 @@ export interface Translated {
   readonly ignoreCase: boolean;
   readonly groups: number;
   readonly names: ReadonlyMap<string, number>;
+  /** A match from one place of a text takes at most `factor * (length + 2) ** degree` steps. */
+  readonly cost: { readonly factor: number; readonly degree: number };
 }
 
 const CONTROLS: Readonly<Record<string, string>> = { a: "\x07", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
 const UNICODE_SETS: Readonly<Record<string, string>> = { d: "\\p{Nd}", w: "\\p{L}\\p{N}_", s: "\\s\\x1c-\\x1f\\x85" };
 const ASCII_SETS: Readonly<Record<string, string>> = { d: "0-9", w: "A-Za-z0-9_", s: " \\t-\\r" };
+
+/** Matches anywhere. V8 heeds a time-out when it backtracks over this, and never in a plain chain such as `a?a?a?`. */
+const CHECKPOINT = "(?=)";
 
 const literal = (character: string): string =>
   /\w/.test(character) ? character : `\\u{${character.codePointAt(0)?.toString(16)}}`;
@@ -29,6 +34,8 @@ class Translator {
   readonly ignoreCase: boolean;
   readonly names = new Map<string, number>();
   groups = 0;
+  readonly cost = { factor: 1, degree: 0 };
+  #isAfterGroup = false;
 
   constructor(
     private readonly pattern: string,
@@ -67,10 +74,12 @@ class Translator {
 
   #piece(): string {
     if (this.#has(RE.VERBOSE) && this.#take(/\s+|#[^\n]*/y)) return "";
+    if (this.#take(/\(\?#[^)]*\)/y)) return "";
     const repeat = this.#take(/(?:[*+?]|\{(?:\d+|\d*,\d*)\})([?+]?)/y);
     if (repeat?.[1] === "+") throw new SyntaxError("possessive repeats are not supported");
-    if (repeat) return repeat[0].replace("{,", "{0,");
+    if (repeat) return this.#repeat(repeat[0]);
     const character = this.#character("");
+    this.#isAfterGroup = character === ")";
     switch (character) {
       case "\\":
         return this.#escape();
@@ -83,7 +92,8 @@ class Translator {
         this.#flags = this.#open.pop() ?? 0;
         return ")";
       case "|":
-        return "|";
+        this.cost.factor *= 2;
+        return `${CHECKPOINT}|`;
       case ".":
         return this.#has(RE.DOTALL) ? "[^]" : "[^\\n]";
       case "^":
@@ -93,6 +103,13 @@ class Translator {
       default:
         return this.#foldsHere() ? `[${this.#range(character, character)}]` : literal(character);
     }
+  }
+
+  #repeat(written: string): string {
+    if (written.startsWith("?")) this.cost.factor *= 2;
+    else if (this.#isAfterGroup) this.cost.factor = Number.POSITIVE_INFINITY;
+    else this.cost.degree += 1;
+    return written.replace("{,", "{0,") + CHECKPOINT;
   }
 
   /** Inside `(?i:...)`, which this JavaScript lacks. */
@@ -107,7 +124,6 @@ class Translator {
   }
 
   #group(): string {
-    if (this.#take(/\?#[^)]*\)/y)) return "";
     const reference = this.#take(/\?P=(\w+)\)/y);
     if (reference) return this.#reference(this.names.get(reference[1] ?? "") ?? Number.POSITIVE_INFINITY);
     this.#open.push(this.#flags);
@@ -128,6 +144,7 @@ class Translator {
 
   #reference(group: number): string {
     if (group > this.groups) throw new SyntaxError("it refers to a group that is not there");
+    this.cost.factor = Number.POSITIVE_INFINITY;
     return `(?:\\${group})`;
   }
 
@@ -188,5 +205,6 @@ class Translator {
 export function translate(pattern: string, flags: number): Translated {
   const translator = new Translator(pattern, flags);
   const source = translator.translate();
-  return { source, ignoreCase: translator.ignoreCase, groups: translator.groups, names: translator.names };
+  const { ignoreCase, groups, names, cost } = translator;
+  return { source, ignoreCase, groups, names, cost: { ...cost, factor: cost.factor * pattern.length } };
 }

@@ -1,6 +1,8 @@
 // Python's `re`.
+
 import { messageOf, UserError } from "../errors.ts";
 import { FLAG_LETTERS, RE, type Translated, translate } from "./regex-dialect.ts";
+import { guarded } from "./regex-guard.ts";
 import { repr, str } from "./repr.ts";
 import { asList, tuple, type Value } from "./value.ts";
 
@@ -21,36 +23,48 @@ export class PyRegex {
   readonly #make: (source: string, mode: string) => RegExp;
   readonly #source: string;
   readonly #anywhere: RegExp;
+  readonly #pattern: string;
+  readonly #cost: Translated["cost"];
   #atStart?: RegExp;
 
-  constructor({ source, ignoreCase, groups, names }: Translated) {
+  constructor(pattern: string, { source, ignoreCase, groups, names, cost }: Translated) {
+    [this.#pattern, this.#cost] = [pattern, cost];
     [this.groups, this.names, this.#source] = [groups, names, source];
     this.#make = (text, mode) => new RegExp(text, `u${mode}${ignoreCase ? "i" : ""}`);
     this.#anywhere = this.#make(source, "g");
   }
 
+  #guarded<T>(text: string, starts: number, work: () => T): T {
+    return guarded(this.#pattern, starts * this.#cost.factor * (text.length + 2) ** this.#cost.degree, work);
+  }
+
+  #first(regex: RegExp, text: string): Match | null {
+    regex.lastIndex = 0;
+    return this.#guarded(text, regex.sticky ? 1 : text.length + 1, () => regex.exec(text));
+  }
+
   search(text: string): Match | null {
-    this.#anywhere.lastIndex = 0;
-    return this.#anywhere.exec(text);
+    return this.#first(this.#anywhere, text);
   }
 
   match(text: string): Match | null {
     this.#atStart ??= this.#make(this.#source, "y");
-    this.#atStart.lastIndex = 0;
-    return this.#atStart.exec(text);
+    return this.#first(this.#atStart, text);
   }
 
   fullmatch(text: string): Match | null {
-    return this.#make(`(?:${this.#source})$`, "y").exec(text);
+    return this.#first(this.#make(`(?:${this.#source})$`, "y"), text);
   }
 
   /** Every match, or the first `count` when that is above 0. */
   finditer(text: string, count = 0): Match[] {
     const found: Match[] = [];
     this.#anywhere.lastIndex = 0;
-    for (const match of text.matchAll(this.#anywhere)) {
-      if (found.push(match) === count) break;
-    }
+    this.#guarded(text, text.length + 1, () => {
+      for (const match of text.matchAll(this.#anywhere)) {
+        if (found.push(match) === count) break;
+      }
+    });
     return found;
   }
 
@@ -118,7 +132,7 @@ export function compileRegex(pattern: string, flags = 0): PyRegex {
   let regex = compiled.get(key);
   if (regex) return regex;
   try {
-    regex = new PyRegex(translate(pattern, flags));
+    regex = new PyRegex(pattern, translate(pattern, flags));
   } catch (error) {
     const why = messageOf(error).replace(/^Invalid regular expression: .*: /s, "");
     throw new UserError(`The regular expression ${repr(pattern)} is not valid: ${why}.`);

@@ -1,9 +1,11 @@
 // A real master, one real minion, and scripted ones that ask for what is not theirs.
+
 import fs from "node:fs";
 import tls from "node:tls";
 import { expect, test } from "vitest";
+import { maxFrameBytes } from "../../shared/limits.ts";
 import { proofText } from "../../shared/protocol/identity.ts";
-import { MAX_FRAME_BYTES, PROTOCOL_VERSION, TO_MASTER } from "../../shared/protocol/messages.ts";
+import { PROTOCOL_VERSION, TO_MASTER } from "../../shared/protocol/messages.ts";
 import { toDict, toPlain } from "../../shared/values/value.ts";
 import { sharedFleet } from "../support/fleet.ts";
 import { until } from "../support/scratch.ts";
@@ -123,7 +125,7 @@ test("an oversized frame ends the link: a small one from a stranger, a huge one 
   await member.ask("grains", { grains: toDict({ large: "x".repeat(1 << 20) }) });
   const answer = stranger.link.peer.request("anything", Buffer.alloc(16 * 1024));
   await expect(answer).rejects.toThrow("connection ended");
-  member.link.socket.write(frameOf(MAX_FRAME_BYTES + 1));
+  member.link.socket.write(frameOf(maxFrameBytes() + 1));
   expect(await member.link.peer.closed).not.toContain("silent");
   await fleet.answering(["db1"]);
 });

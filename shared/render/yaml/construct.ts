@@ -1,13 +1,12 @@
 // Makes values of the library's nodes: scalars, tags, aliases and merge keys by Salt's rules.
+
 import type * as Yaml from "yaml";
+import { limits } from "../../limits.ts";
 import { str } from "../../values/repr.ts";
 import { type Dict, isDict, isList, tuple, type Value } from "../../values/value.ts";
 import type { Places } from "../places.ts";
 import { library, parseDocument, YamlMistake } from "./parse.ts";
-import { MAX_DEPTH, readFloat, readInteger, resolvePlain } from "./scalars.ts";
-
-/** How many values aliases may add in all. A few lines of aliases of aliases can stand for billions. */
-const MAX_ALIASED = 1_000_000;
+import { readFloat, readInteger, resolvePlain } from "./scalars.ts";
 
 type Node = Yaml.ParsedNode;
 
@@ -72,11 +71,18 @@ class Constructor {
 
   private value(node: Node | null, depth: number): Value {
     if (!node) return null;
-    if (depth > MAX_DEPTH) {
-      throw new YamlMistake(`It nests over ${MAX_DEPTH} deep, or an alias is inside its own anchor.`, node.range[0]);
+    if (depth > limits.max_yaml_depth) {
+      throw new YamlMistake(
+        `It nests over ${limits.max_yaml_depth} deep (max_yaml_depth), or an alias is inside its own anchor.`,
+        node.range[0],
+      );
     }
-    if (this.openAliases && ++this.aliased > MAX_ALIASED) {
-      throw new YamlMistake(`Its aliases stand for more than ${MAX_ALIASED} values.`, node.range[0]);
+    // A few lines of aliases of aliases can stand for billions.
+    if (this.openAliases && ++this.aliased > limits.max_yaml_aliases) {
+      throw new YamlMistake(
+        `Its aliases stand for more than ${limits.max_yaml_aliases} values (max_yaml_aliases).`,
+        node.range[0],
+      );
     }
     if (this.yaml.isAlias(node)) return this.alias(node, depth);
     if (node.anchor && !this.openAliases) this.anchors.set(node.anchor, node);

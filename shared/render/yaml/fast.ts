@@ -1,8 +1,9 @@
 // Reads the YAML that nearly all files are written in, some ten times faster than the library does. It never judges:
 // at anything else, and at every mistake, it gives up and leaves the whole text to the library.
+import { limits } from "../../limits.ts";
 import type { Dict, Value } from "../../values/value.ts";
 import type { Places } from "../places.ts";
-import { ESCAPES, MAX_DEPTH, resolvePlain } from "./scalars.ts";
+import { ESCAPES, resolvePlain } from "./scalars.ts";
 
 const GIVE_UP = Symbol("not plain YAML");
 const [NEWLINE, SPACE, HASH, DASH, COLON] = [10, 32, 35, 45, 58];
@@ -119,7 +120,7 @@ class Reader {
 
   /** Any value that starts a line or follows a dash, inside a collection at column `parent`. */
   private block(parent: number): Value {
-    if (++this.depth >= MAX_DEPTH / 2) throw GIVE_UP;
+    if (++this.depth >= limits.max_yaml_depth / 2) throw GIVE_UP;
     const value = this.atIndicator(DASH) ? this.sequence() : this.mappingOrInline(parent);
     this.depth--;
     return value;
@@ -226,7 +227,7 @@ class Reader {
   private flow(): Value {
     const opening = this.text[this.at];
     if (opening !== "[" && opening !== "{") return this.scalar(FLOW_PLAIN);
-    if (++this.depth >= MAX_DEPTH / 2) throw GIVE_UP;
+    if (++this.depth >= limits.max_yaml_depth / 2) throw GIVE_UP;
     const [made, closing] = opening === "[" ? [[] as Value[], "]"] : [new Map() as Dict, "}"];
     this.at++;
     for (this.flowSpaces(); this.text[this.at] !== closing; this.flowSpaces()) {

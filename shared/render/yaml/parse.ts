@@ -1,6 +1,7 @@
 // The `yaml` package, bent to accept what PyYAML accepts, with its complaints put in a user's words.
+
 import type * as Yaml from "yaml";
-import { MAX_DEPTH } from "./scalars.ts";
+import { limits } from "../../limits.ts";
 
 /** A mistake at an offset of the text. */
 export class YamlMistake extends Error {
@@ -84,7 +85,8 @@ function* tokens(text: string, lines: Yaml.LineCounter, opened: Opened): Generat
   lines.addNewLine(0);
   for (const lexeme of lexer.lex(text)) {
     yield* parser.next(lexeme);
-    if (parser.stack.length > MAX_DEPTH) throw new YamlMistake(`It nests over ${MAX_DEPTH} deep.`, parser.offset);
+    if (parser.stack.length > limits.max_yaml_depth)
+      throw new YamlMistake(`It nests over ${limits.max_yaml_depth} deep (max_yaml_depth).`, parser.offset);
   }
   yield* parser.end();
 }

@@ -1,9 +1,6 @@
 // What an unquoted scalar means: YAML 1.1 as Salt reads it.
 import { type Float, float, int, type Value } from "../../values/value.ts";
 
-/** How deep collections may nest. */
-export const MAX_DEPTH = 200;
-
 const spellings = (word: string): string[] => [word, word.charAt(0).toUpperCase() + word.slice(1), word.toUpperCase()];
 
 const WORDS = new Map<string, Value>([
