@@ -20,18 +20,22 @@ test("a limit that could not hold is refused", () => {
   expect(() => adopt({ max_template_steps: 0 })).toThrow("max_template_steps must be above 0.");
 });
 
-test.each(["(a+)+b", "(a|aa)*b", "(a+) (?#c) {2,}b", `${"a*".repeat(20)}b`, `${"a?".repeat(60)}a{60}b`, `${"(?:a|[ab])".repeat(60)}b`])(
-  "%s is stopped, and still works",
-  (pattern) => {
-    const [regex, text] = [compileRegex(pattern, RE.VERBOSE), "a".repeat(80)];
-    lower({ max_regex_seconds: 0.02 });
-    for (const use of ["search", "match", "fullmatch", "findall"] as const) {
-      expect(() => regex[use](text)).toThrow("(max_regex_seconds)");
-    }
-    adopt({});
-    expect(regex.search("b")?.[0]).toBe(pattern.startsWith("(a|") || pattern.startsWith("a*") ? "b" : undefined);
-  },
-);
+test.each([
+  "(a+)+b",
+  "(a|aa)*b",
+  "(a+) (?#c) {2,}b",
+  `${"a*".repeat(20)}b`,
+  `${"a?".repeat(60)}a{60}b`,
+  `${"(?:a|[ab])".repeat(60)}b`,
+])("%s is stopped, and still works", (pattern) => {
+  const [regex, text] = [compileRegex(pattern, RE.VERBOSE), "a".repeat(80)];
+  lower({ max_regex_seconds: 0.02 });
+  for (const use of ["search", "match", "fullmatch", "findall"] as const) {
+    expect(() => regex[use](text)).toThrow("(max_regex_seconds)");
+  }
+  adopt({});
+  expect(regex.search("b")?.[0]).toBe(pattern.startsWith("(a|") || pattern.startsWith("a*") ? "b" : undefined);
+});
 
 test("a target's quick matches add up", () => {
   lower({ max_target_seconds: 0.02 });

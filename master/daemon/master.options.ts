@@ -5,6 +5,8 @@ export const masterOptions = new OptionGroup("Master", ["master"], {
   interface: optional(text("The address that minions connect to."), "0.0.0.0"),
   ret_port: optional(integer("The one port that minions connect to."), 4506),
   publish_port: optional(integer("Accepted and unused: `ret_port` carries everything.")),
+  metrics_port: optional(integer("The port of `/metrics` and `/health`. Without it they are off.")),
+  metrics_interface: optional(text("Their address. They ask for no password."), "127.0.0.1"),
   max_minions: optional(integer("How many minions may be connected at once; 0 for no limit."), 0),
   max_minion_event_rate: optional(number("Events a second that one minion may keep up; 0 for no limit."), 1000),
   auth_events: optional(flag("Fire `salt/auth` when a minion offers its key."), true),

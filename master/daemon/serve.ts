@@ -101,6 +101,11 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
     await runsOf(master).ready;
     reactorOf(master).begin();
     undo.push(await openControlSocket(config, { dispatch: control, onFault }));
+    const { metrics_interface, metrics_port } = masterOptions.read(config);
+    if (metrics_port) {
+      const { openMonitoring } = await import("./monitoring.ts");
+      undo.push(await openMonitoring(master, metrics_interface, metrics_port));
+    }
     if (truthy(config.written.get("schedule"))) (await import("./schedule.ts")).startSchedule(master);
     return { master, port: gateway.port, stop };
   } catch (error) {

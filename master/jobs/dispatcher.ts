@@ -41,6 +41,14 @@ function checkJid(jid: string): void {
 }
 
 export class Dispatcher implements Jobs {
+  /** How many of each were given since the master started. */
+  readonly verdicts: Record<Reply["status"], number> = {
+    succeeded: 0,
+    failed: 0,
+    unreachable: 0,
+    "timed out": 0,
+    lost: 0,
+  };
   readonly #flights = new Map<string, Flight>();
   readonly #publishing = new Map<string, Promise<PublishedJob>>();
   /** Minion, then jid, in the order of publishing. */
@@ -147,6 +155,7 @@ export class Dispatcher implements Jobs {
   }
 
   #deliver(flight: Flight, reply: Reply): void {
+    this.verdicts[reply.status]++;
     flight.add(reply);
     if (flight.isOver) this.#flights.delete(flight.jid);
   }
