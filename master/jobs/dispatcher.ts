@@ -34,11 +34,21 @@ export interface DispatcherParts {
   ): Promise<Pick<FunctionDefinition, "args" | "aliases" | "effect"> | undefined>;
 }
 
+const RECEIPT_WAIT_MS = 10;
+
 function checkJid(jid: string): void {
   if (!isJid(jid)) throw new UserError(`'${jid}' is not a job id, which is twenty digits.`);
 }
 
 export class Dispatcher implements Jobs {
+  /** How many of each were given since the master started. */
+  readonly verdicts: Record<Reply["status"], number> = {
+    succeeded: 0,
+    failed: 0,
+    unreachable: 0,
+    "timed out": 0,
+    lost: 0,
+  };
   readonly #flights = new Map<string, Flight>();
   readonly #publishing = new Map<string, Promise<PublishedJob>>();
   /** Minion, then jid, in the order of publishing. */
@@ -46,6 +56,8 @@ export class Dispatcher implements Jobs {
   readonly #around: Surroundings;
   #jids = new Jids();
   #isClosed = false;
+  #receipts?: Promise<void>;
+  #sendReceipts = (): void => {};
 
   constructor(private readonly parts: DispatcherParts) {
     this.#around = { ...parts, giveUp: (dispatch, status, why) => void this.#giveUp(dispatch, status, why) };
@@ -99,6 +111,7 @@ export class Dispatcher implements Jobs {
     const added = records.add(job, minions);
     announceJob(bus, job, minions);
     await added;
+    this.#sendReceipts();
     for (const dispatch of this.#launch(flight)) {
       if (directory.has(dispatch.minion)) dispatch.begin();
       else dispatch.revoked();
@@ -142,6 +155,7 @@ export class Dispatcher implements Jobs {
   }
 
   #deliver(flight: Flight, reply: Reply): void {
+    this.verdicts[reply.status]++;
     flight.add(reply);
     if (flight.isOver) this.#flights.delete(flight.jid);
   }
@@ -171,11 +185,31 @@ export class Dispatcher implements Jobs {
       return;
     }
     this.#remove(dispatch);
-    const stored = records.settle(reply, dispatch.flight.job.durable);
-    announceReply(bus, dispatch.flight.job, reply);
+    const { job, minions, replies } = dispatch.flight;
+    const store = (): Promise<void> => {
+      const settled = records.settle(reply, job.durable);
+      announceReply(bus, job, reply);
+      return settled;
+    };
+    // Other minions' results follow, or the next step of its run.
+    const stored = replies.size + 1 < minions.length || job.patient ? records.unhurried(store) : store();
     // Told at once, so that the next step of a run shares this commit. Until then the minion keeps the result.
     this.#deliver(dispatch.flight, reply);
     await stored;
+    if (job.patient) await this.#untilNextJob();
+  }
+
+  /** Lets the receipts of a run's step leave together with its next job, which spares each minion a wake-up. */
+  #untilNextJob(): Promise<void> {
+    this.#receipts ??= new Promise((resolve) => {
+      const timer = setTimeout(() => this.#sendReceipts(), RECEIPT_WAIT_MS);
+      this.#sendReceipts = () => {
+        clearTimeout(timer);
+        this.#receipts = undefined;
+        resolve();
+      };
+    });
+    return this.#receipts;
   }
 
   /** Compares what a minion that has connected holds with what is open for it. */

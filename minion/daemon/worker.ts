@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../shared/config/config.ts";
+import { adoptLimits } from "../../shared/config/limits.options.ts";
 import { loggerFor } from "../../shared/config/logging.ts";
 import { messageOf, UserError } from "../../shared/errors.ts";
 import type { WritingContext } from "../../shared/functions/context.ts";
@@ -35,8 +36,9 @@ function rememberProcess(): (changes: Dict) => void {
   return (changes) => {
     process.chdir("/");
     process.umask(umask);
-    for (const name of Object.keys(process.env)) if (!(name in environment)) delete process.env[name];
-    Object.assign(process.env, environment);
+    // `Object.keys` would ask the system about each name once more, and setting one costs more than reading it.
+    for (const name of Object.getOwnPropertyNames(process.env)) if (!(name in environment)) delete process.env[name];
+    for (const name in environment) if (process.env[name] !== environment[name]) process.env[name] = environment[name];
     for (const [name, value] of changes) {
       if (value === null) delete process.env[str(name)];
       else process.env[str(name)] = str(value);
@@ -181,6 +183,7 @@ export async function runWorker(): Promise<void> {
   const parent = connectToParent({
     dispatch: serve(TO_WORKER, {
       start: ({ config }) => {
+        adoptLimits(config);
         worker = new Worker({ ...config, groups: optionGroups }, parent);
       },
       run: (request) => (worker as Worker).run(request),
