@@ -1,10 +1,8 @@
-// Runs the same work through two folders of Salt-named commands, and prints each figure with the ratio.
-// Usage, after a build: npm run race -- [--peer DIR] [--rows ping,memory] [--runs 3] [--scale 10] [--bin DIR]
-import fs from "node:fs";
 import os from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { FleetSite } from "../support/fleet-site.ts";
+import { median, memoryMiB, statOf, sum } from "./measure.ts";
 import { MINIONS, type Row, rows, tree } from "./race-work.ts";
 
 const SETTLE_MS = 5000;
@@ -21,27 +19,6 @@ interface Plan {
 interface Figure {
   readonly value: number;
   readonly cpuMs?: number;
-}
-
-/** A file of /proc, or "" once its process has ended. */
-function procFile(pid: number | string, name: string): string {
-  try {
-    return fs.readFileSync(`/proc/${pid}/${name}`, "utf8");
-  } catch {
-    return "";
-  }
-}
-
-/** The fields after the process's name. */
-const statOf = (pid: number | string): number[] =>
-  (procFile(pid, "stat").split(") ").at(-1) ?? "").split(" ").map(Number);
-const sum = (numbers: number[]): number => numbers.reduce((total, one) => total + one, 0);
-const median = (numbers: number[]): number => numbers.toSorted((a, b) => a - b)[numbers.length >> 1] ?? Number.NaN;
-
-/** The proportional set size of a daemon and its children. */
-function memoryMiB(daemon: number): number {
-  const group = fs.readdirSync("/proc").filter((name) => /^\d+$/.test(name) && statOf(name)[2] === daemon);
-  return sum(group.map((pid) => Number(/^Pss:\s+(\d+)/m.exec(procFile(pid, "smaps_rollup"))?.[1] ?? 0))) / 1024;
 }
 
 /** What the fleet's processes, and the commands that have ended, have used so far. */

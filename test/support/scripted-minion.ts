@@ -1,5 +1,4 @@
 // A minion that speaks the real protocol and does only what its test tells it to.
-import { generateKeyPairSync, sign } from "node:crypto";
 import { onTestFinished } from "vitest";
 import { type Dialled, dial, type Identity } from "../../shared/protocol/dial.ts";
 import {
@@ -11,13 +10,10 @@ import {
 } from "../../shared/protocol/messages.ts";
 import { type Ask, asker, serve } from "../../shared/protocol/methods.ts";
 import { type Dict, toDict, type Value } from "../../shared/values/value.ts";
+import { newIdentity } from "./identity.ts";
 import { until } from "./scratch.ts";
 
-export function newIdentity(id: string): Identity {
-  const { publicKey, privateKey } = generateKeyPairSync("ed25519");
-  const raw = publicKey.export({ type: "spki", format: "der" }).subarray(-32);
-  return { id, publicKey: raw, sign: (text) => sign(null, text, privateKey) };
-}
+export { newIdentity };
 
 export class ScriptedMinion {
   readonly identity: Identity;

@@ -1,0 +1,23 @@
+import fs from "node:fs";
+
+/** A file of /proc, or "" once its process has ended. */
+function procFile(pid: number | string, name: string): string {
+  try {
+    return fs.readFileSync(`/proc/${pid}/${name}`, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+/** The fields after the process's name. */
+export const statOf = (pid: number | string): number[] =>
+  (procFile(pid, "stat").split(") ").at(-1) ?? "").split(" ").map(Number);
+export const sum = (numbers: number[]): number => numbers.reduce((total, one) => total + one, 0);
+export const median = (numbers: number[]): number =>
+  numbers.toSorted((a, b) => a - b)[numbers.length >> 1] ?? Number.NaN;
+
+/** The proportional set size of a daemon and its children. */
+export function memoryMiB(daemon: number): number {
+  const group = fs.readdirSync("/proc").filter((name) => /^\d+$/.test(name) && statOf(name)[2] === daemon);
+  return sum(group.map((pid) => Number(/^Pss:\s+(\d+)/m.exec(procFile(pid, "smaps_rollup"))?.[1] ?? 0))) / 1024;
+}
