@@ -50,7 +50,7 @@ export class Pack {
       const bytes = this.read(name);
       const script = new vm.Script(bytes.toString("utf8", 0, size), {
         filename: name,
-        cachedData: bytes.subarray(size),
+        cachedData: bytes.length > size ? bytes.subarray(size) : undefined,
       });
       script.runInThisContext()(module, module.exports, this.load, __filename, __dirname);
     }

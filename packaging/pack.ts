@@ -4,12 +4,14 @@ import v8 from "node:v8";
 import vm from "node:vm";
 import { type BuildOptions, build, transform } from "esbuild";
 import type { PackTable } from "./loader.ts";
+import { cachedSdk, sdkChunkName, withoutSdks } from "./sdks.ts";
 
 /** Native add-ons, and optional ones that libraries look for. */
 const EXTERNAL = ["libsql", "bufferutil", "utf-8-validate", "msgpackr-extract", "pg-native"];
 
 /** Splitting needs ES modules and a code cache needs a script, so each chunk is converted after the split. */
 export async function chunksOf(program: string): Promise<Entry[]> {
+  const sdks = new Set<string>();
   const { outputFiles } = await build({
     entryPoints: [`${program}/main.ts`],
     bundle: true,
@@ -20,10 +22,11 @@ export async function chunksOf(program: string): Promise<Entry[]> {
     outdir: "dist/lib",
     write: false,
     external: EXTERNAL,
+    plugins: [withoutSdks(sdks)],
     define: { "import.meta.url": "__filename" },
     logLevel: "error",
   });
-  return Promise.all(
+  const chunks = await Promise.all(
     outputFiles.map(async (file): Promise<Entry> => {
       const { code } = await transform(file.text, {
         format: "cjs",
@@ -33,7 +36,15 @@ export async function chunksOf(program: string): Promise<Entry[]> {
       return scriptEntry(`./${path.basename(file.path)}`, code);
     }),
   );
+  return [...chunks, ...(await Promise.all([...sdks].sort().map(sdkEntry)))];
 }
+
+async function sdkEntry(file: string): Promise<Entry> {
+  const options = { target: "node20", minifyWhitespace: true, supported: { "dynamic-import": false } };
+  return { name: sdkChunkName(file), bytes: Buffer.from(wrapped(await cachedSdk(file, () => bundle(file, options)))) };
+}
+
+const wrapped = (code: string): string => `(function(module,exports,require,__filename,__dirname){${code}\n})`;
 
 /** Compiles every function, not only the top level. The flag is put back first: a cache records the flags. */
 function codeCache(filename: string, source: string): Buffer {
@@ -51,7 +62,7 @@ export interface Entry {
 
 /** A CommonJS text as the loader runs it. */
 export function scriptEntry(name: string, code: string): Entry {
-  const source = `(function(module,exports,require,__filename,__dirname){${code}\n})`;
+  const source = wrapped(code);
   return { name, bytes: Buffer.from(source), cache: codeCache(name, source) };
 }
 

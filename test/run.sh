@@ -3,6 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 bash test/support/install-packages.sh
+bash test/support/install-cloud-tools.sh
 # Status 3: the commands are built, but this Node cannot become a single file. The tests that need one say so.
 npm run -s package >/dev/null || (($? == 3))
 [[ -t 1 ]] || export NO_COLOR=1
