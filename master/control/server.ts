@@ -1,11 +1,9 @@
 import fs from "node:fs";
-import net from "node:net";
-import path from "node:path";
 import type { Config } from "../../shared/config/config.ts";
 import { Catalogue } from "../../shared/functions/registry.ts";
-import { streamChannel } from "../../shared/protocol/channel.ts";
+import { serveLocally } from "../../shared/protocol/local-server.ts";
 import { checkParams } from "../../shared/protocol/methods.ts";
-import { type Dispatch, Peer, type PeerOptions } from "../../shared/protocol/peer.ts";
+import type { Dispatch, PeerOptions } from "../../shared/protocol/peer.ts";
 import { control } from "../modules.generated.ts";
 import type { Master } from "../services.ts";
 import { controlAddress, controlSocketPath } from "./client.ts";
@@ -22,19 +20,7 @@ export function controlMethods(master: () => Master): Dispatch {
 /** Call it only while holding the store's lock: it replaces the socket that an earlier master left. Gives its `close`. */
 export async function openControlSocket(config: Config, options: PeerOptions): Promise<() => void> {
   const file = controlSocketPath(config);
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.chmodSync(path.dirname(file), 0o700);
-  fs.rmSync(file, { force: true });
-  const peers = new Set<Peer>();
-  const server = net.createServer((socket) => {
-    const peer = new Peer(streamChannel(socket, socket), options);
-    peers.add(peer);
-    void peer.closed.then(() => peers.delete(peer));
-  });
-  await new Promise<void>((resolve, reject) => server.on("error", reject).listen(controlAddress(config), resolve));
+  const close = await serveLocally(file, () => controlAddress(config), options);
   fs.chmodSync(file, 0o600);
-  return () => {
-    server.close();
-    for (const peer of peers) peer.close("the master is stopping");
-  };
+  return () => close("the master is stopping");
 }

@@ -1,12 +1,13 @@
 // The daemon's Unix socket, in a folder that only its owner can enter.
+
 import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
-import path from "node:path";
 import type { Config } from "../../shared/config/config.ts";
 import { UserError } from "../../shared/errors.ts";
 import { socketAddress } from "../../shared/host/socket-address.ts";
 import { streamChannel } from "../../shared/protocol/channel.ts";
+import { serveLocally } from "../../shared/protocol/local-server.ts";
 import { type Ask, asker } from "../../shared/protocol/methods.ts";
 import { Peer, type PeerOptions } from "../../shared/protocol/peer.ts";
 import { socketFile } from "../running.ts";
@@ -38,18 +39,5 @@ export async function listenLocally(config: Config, options: PeerOptions): Promi
   if (await withDaemon(config, async () => {})) {
     throw new UserError(`A minion is already running with the root_dir ${config.root}. Its socket is ${file}.`);
   }
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.chmodSync(path.dirname(file), 0o700);
-  fs.rmSync(file, { force: true });
-  const peers = new Set<Peer>();
-  const server = net.createServer((socket) => {
-    const peer = new Peer(streamChannel(socket, socket), options);
-    peers.add(peer);
-    void peer.closed.then(() => peers.delete(peer));
-  });
-  await once(server.listen(socketAddress(file)), "listening");
-  return () => {
-    server.close();
-    for (const peer of peers) peer.close();
-  };
+  return serveLocally(file, () => socketAddress(file), options);
 }
