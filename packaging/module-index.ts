@@ -1,6 +1,7 @@
 // Modules are found by file name, so that a new one touches only its own folder.
 import fs from "node:fs";
 import path from "node:path";
+import { dashboardModule } from "./dashboard.ts";
 
 /** For each program: the folders it searches, and the kinds of `NAME.KIND.ts` file that it loads on demand. */
 const PROGRAMS = {
@@ -50,6 +51,7 @@ export function writeModuleIndexes(): void {
   // An index of their own, because states look them up, and so must not be in the same one.
   writeIfChanged("master/drivers.generated.ts", type + loaders(["master"], "drivers"));
   writeIfChanged("shared/python/sources.generated.ts", pythonSources("shared/python/lib"));
+  writeIfChanged("master/web/assets.generated.ts", dashboardModule());
   for (const [program, { folders, kinds }] of Object.entries(PROGRAMS)) {
     writeIfChanged(`${program}/modules.generated.ts`, type + kinds.map((kind) => loaders(folders, kind)).join(""));
 
