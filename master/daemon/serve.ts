@@ -9,6 +9,7 @@ import { minionBinary } from "../../shared/host/executable.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { ServiceManager } from "../../shared/host/systemd.ts";
 import { truthy } from "../../shared/values/value.ts";
+import { apiOptions } from "../api/api.options.ts";
 import { binaryOptions } from "../binary.options.ts";
 import { openControlSocket } from "../control/server.ts";
 import { openGateway } from "../gateway/gateway.ts";
@@ -100,6 +101,7 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
     undo.push(gateway.close);
     await runsOf(master).ready;
     reactorOf(master).begin();
+    if (apiOptions.read(config).rest_cherrypy) await (await import("../api/server.ts")).serveApi(master);
     undo.push(await openControlSocket(config, { dispatch: control, onFault }));
     const { metrics_interface, metrics_port } = masterOptions.read(config);
     if (metrics_port) {

@@ -8,9 +8,7 @@ function showLogsIfFailed(fleet: FleetSite, task: TestContext["task"]): void {
   if (task.result?.state === "fail") console.error(fleet.logs());
 }
 
-/** A fleet for the current test alone. */
-export function startFleet(options: FleetOptions = {}): Promise<FleetSite> {
-  const fleet = new FleetSite(options);
+export function forThisTest<Fleet extends FleetSite>(fleet: Fleet): Promise<Fleet> {
   onTestFinished(({ task }) => {
     showLogsIfFailed(fleet, task);
     fleet.close();
@@ -18,11 +16,15 @@ export function startFleet(options: FleetOptions = {}): Promise<FleetSite> {
   return fleet.up();
 }
 
-/** A fleet for a whole file or `describe`: `const fleet = sharedFleet({...})`, outside any test. */
-export function sharedFleet(options: FleetOptions = {}): FleetSite {
-  const fleet = new FleetSite(options);
+export function forAllTests<Fleet extends FleetSite>(fleet: Fleet): Fleet {
   beforeAll(async () => void (await fleet.up()));
   afterEach(({ task }) => showLogsIfFailed(fleet, task));
   afterAll(() => fleet.close());
   return fleet;
 }
+
+/** A fleet for the current test alone. */
+export const startFleet = (options: FleetOptions = {}): Promise<FleetSite> => forThisTest(new FleetSite(options));
+
+/** A fleet for a whole file or `describe`: `const fleet = sharedFleet({...})`, outside any test. */
+export const sharedFleet = (options: FleetOptions = {}): FleetSite => forAllTests(new FleetSite(options));
