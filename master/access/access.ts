@@ -77,8 +77,7 @@ function unchecked(master: Master, identity: Identity): Principal {
       list: (limit) => runs.list(limit),
       page: (id, after) => runs.page(id, after),
       follow: (id, after, signal) => runs.follow(id, after, signal),
-      async start(call) {
-        const id = master.jobs.newJid();
+      async start(call, id = master.jobs.newJid()) {
         await runs.start({ id, call, user });
         return id;
       },

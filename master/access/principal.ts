@@ -59,8 +59,8 @@ export interface Principal extends Identity {
   readonly events: Pick<Bus, "cursor" | "cursorAt" | "follow">;
   /** A hidden run gives the error of one that does not exist. `follow` also ends with the session. */
   readonly runs: Pick<Runs, "list" | "page" | "follow"> & {
-    /** Gives the run's id, once it is stored. */
-    start(call: Call): Promise<string>;
+    /** Gives the run's id, once it is stored. `id` is from `jobs.newJid`; by default a new one. */
+    start(call: Call, id?: string): Promise<string>;
     cancel(id: string, how: Cancel): Promise<void>;
     resume(id: string): Promise<void>;
   };

@@ -65,6 +65,7 @@ export const report = defineAsk({
     const reply: Reply = { minion, jid, status, value, retcode, output };
     const records = recordsOf(master);
     const stored = cache ? [records.add(job, []), records.settle(reply, true)] : [];
+    records.noteHighstate(job, reply);
     announceReply(bus, job, reply, { schedule, tgt: minion, tgt_type: "glob", arg: argumentList(shown) });
     await Promise.all([...stored, store.write((db) => remember(db, key))]);
   },

@@ -180,6 +180,7 @@ export class Dispatcher implements Jobs {
     const dispatch = this.#open.get(minion)?.get(jid);
     if (!dispatch || dispatch.stage === "unsent") {
       const job = dispatch || !isJid(jid) ? undefined : await records.settleLate(reply);
+      if (job) records.noteHighstate(job, reply);
       if (job) announceReply(bus, job, reply, { late: true });
       else log.debug(`${minion} sent a result that no job of its own waits for.`);
       return;
@@ -188,6 +189,7 @@ export class Dispatcher implements Jobs {
     const { job, minions, replies } = dispatch.flight;
     const store = (): Promise<void> => {
       const settled = records.settle(reply, job.durable);
+      records.noteHighstate(job, reply);
       announceReply(bus, job, reply);
       return settled;
     };
@@ -265,6 +267,7 @@ export class Dispatcher implements Jobs {
     const stored = [records.add(job, [])];
     if ("reply" in news) {
       stored.push(records.settle(news.reply, false));
+      records.noteHighstate(job, news.reply);
       // With no `new` event before it, the `ret` event says what the job was.
       const about = { tgt: target.expression, tgt_type: target.type, arg: argumentList(shown) };
       announceReply(bus, job, news.reply, isNew ? about : {});

@@ -5,6 +5,7 @@ import type { Dict } from "../../shared/values/value.ts";
 import { gathered, inGroups } from "../store/queue.ts";
 import type { Database, Store } from "../store/store.ts";
 import type { Tables } from "../store/tables.ts";
+import { type Highstate, highstateOf, saveHighstates } from "./highstates.ts";
 import type { JobRecord, JobSummary } from "./jobs.ts";
 
 export interface StoredJob {
@@ -49,10 +50,12 @@ const saveVerdicts = (db: Database, rows: Dispatch[]): Promise<unknown> =>
 export class JobRecords {
   readonly #saveSynced: (row: Dispatch) => Promise<void>;
   readonly #save: (row: Dispatch) => Promise<void>;
+  readonly #saveHighstate: (row: Highstate) => Promise<void>;
 
   constructor(private readonly store: Store) {
     this.#saveSynced = gathered(store, true, saveVerdicts);
     this.#save = gathered(store, false, saveVerdicts);
+    this.#saveHighstate = gathered(store, false, saveHighstates);
   }
 
   /** A job that is there already stays as it is. */
@@ -84,6 +87,12 @@ export class JobRecords {
       late: null,
     };
     return sync ? this.#saveSynced(row) : this.#save(row);
+  }
+
+  /** Keeps a reply as its minion's last highstate, if it is one. Only a listing depends on it, so it never fails. */
+  noteHighstate({ shown, target }: StoredJob, reply: Reply): void {
+    const highstate = target.ssh ? undefined : highstateOf(shown, reply);
+    if (highstate) this.#saveHighstate(highstate).catch(() => {});
   }
 
   /** What `write` stores may wait a moment, to share a commit with what follows. */

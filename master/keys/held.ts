@@ -49,6 +49,7 @@ export async function writeKeys(db: Database, id: string, held: Held): Promise<v
 export async function resetMinion(db: Database, id: string, held: Held): Promise<void> {
   await db.deleteFrom("minions").where("id", "=", id).execute();
   await db.deleteFrom("mine").where("minion", "=", id).execute();
+  await db.deleteFrom("highstates").where("minion", "=", id).execute();
   if (acceptedKey(held)) await db.insertInto("minions").values({ id }).execute();
 }
 

@@ -60,6 +60,7 @@ export class RunView {
         comment: news.comment,
       });
     }
+    if (news.kind !== "line" && news.kind !== "counts") return undefined;
     const step = this.steps.get(path) ?? this.#around(path);
     if (news.kind === "line") (step?.lines ?? this.lines).push(news.text);
     else if (step) step.counts = news.counts;

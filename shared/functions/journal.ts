@@ -28,6 +28,47 @@ export interface Counts {
   readonly failed: number;
 }
 
+/** A step that has yet to start. `needs` are the paths of those that come before it. */
+export interface Outlined {
+  readonly path: string;
+  readonly id: string;
+  readonly function: string;
+  readonly file?: string;
+  readonly line?: number;
+  readonly needs: readonly { readonly step: string; readonly requisite: string }[];
+}
+
+export type Phase = "drain" | "apply" | "check" | "restore" | "rollback";
+
+export interface NodeStanding {
+  readonly minion: string;
+  readonly status:
+    | ("waiting" | "upgraded" | "current" | "disabled")
+    | ("dry run failed" | "not drained" | "rolled back" | "left out");
+  readonly cause?: string;
+}
+
+/** News that is drawn, not printed. A replay tells it again, and a run of the first release has none. */
+export type Detail =
+  | { readonly kind: "outline"; readonly steps: readonly Outlined[] }
+  /** A job, before it is sent. `purpose` is the key of its dispatch. */
+  | {
+      readonly kind: "job";
+      readonly jid: string;
+      readonly function: string;
+      readonly purpose: string;
+      readonly hasSecretAnswer: boolean;
+    }
+  /** The nodes of a rollout whose standing has changed. */
+  | { readonly kind: "nodes"; readonly nodes: readonly NodeStanding[] }
+  | {
+      readonly kind: "phase";
+      readonly minion: string;
+      readonly number: number;
+      readonly phase: Phase;
+      readonly end?: "passed" | "failed";
+    };
+
 /** What those who watch a run are told. It belongs to the innermost state around the journal that tells it. */
 export type News =
   | { readonly kind: "started"; readonly id: string; readonly function: string; readonly isPrediction?: boolean }
@@ -41,7 +82,8 @@ export type News =
     }
   | { readonly kind: "counts"; readonly counts: Counts }
   /** A free line, such as "web1: draining". */
-  | { readonly kind: "line"; readonly text: string };
+  | { readonly kind: "line"; readonly text: string }
+  | Detail;
 
 export interface Journal {
   /**

@@ -9,6 +9,8 @@ export const MASK = "********";
 
 const SECRET_NAME = /^pillar(_override)?$|pass(word|wd|phrase)|(^|_)(pass|secret|token|api_?key|private_key)(_key)?$/i;
 
+export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
+
 /** Functions whose very answer is a secret. */
 const SECRET_ANSWER =
   /^((runner|wheel)\.)?(pillar\.|config\.|nacl\.|sdb\.|schedule\.(list|is_enabled|job_status)|shadow\.(info|gen)|ssh\.(host|user)_keys|key\.gen|x509\.(create_private_key|get_pem_entr)|cache\.pillar$|jobs\.(lookup|list_job$|print))/;
@@ -27,7 +29,7 @@ function maskWithin(value: Value): Value {
   return name && SECRET_NAME.test(name) ? `${name}=${MASK}` : value;
 }
 
-export function maskNamed(named: Dict, isSecret = (name: string) => SECRET_NAME.test(name)): Dict {
+export function maskNamed(named: Dict, isSecret = isSecretName): Dict {
   return new Map([...named].map(([key, value]) => [key, isSecret(str(key)) ? hide(value) : maskWithin(value)]));
 }
 
@@ -43,10 +45,12 @@ export function maskCall(call: Call, { args, aliases = {} }: Signature = { args:
   };
 }
 
-export function maskAnswer({ function: name, args, kwargs }: Call, value: Value): Value {
+export function hasSecretAnswer({ function: name, args, kwargs }: Call): boolean {
   const names = CARRIER.test(name) ? [...args, ...kwargs.values()] : [name];
-  return names.some((one) => typeof one === "string" && SECRET_ANSWER.test(one)) ? MASK : value;
+  return names.some((one) => typeof one === "string" && SECRET_ANSWER.test(one));
 }
+
+export const maskAnswer = (call: Call, value: Value): Value => (hasSecretAnswer(call) ? MASK : value);
 
 /** Salt's `arg` list: the keyword arguments come last, as one marked mapping. */
 export const argumentList = ({ args, kwargs }: Call): Value[] =>

@@ -1,8 +1,11 @@
 // What a caller of `runStates` can set, and what it is told.
 import type { Declared, StateContext } from "../functions/state.ts";
 import type { Dict, Value } from "../values/value.ts";
+import type { Graph } from "./graph.ts";
 
 export interface Observer {
+  /** Before any state starts. */
+  linked?(graph: Graph): void;
   /** Its requisites are met and it is about to be planned. A state that they rule out only ends. */
   started?(state: Declared): void | Promise<void>;
   /** Attempt number `attempt` gave `result`, and the next begins at `deadline`, in milliseconds since 1970. */

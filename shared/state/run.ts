@@ -63,6 +63,7 @@ export async function runStates(
   const ignored = options.alone ? [...REQUISITES, ...REWRITING] : stateOptions.read(context.config).disabled_requisites;
   const graph = new Graph(options.alone ? states : withoutDisabled(states, context, ledger), ignored);
   if (!options.alone) await linkReferences(graph, context);
+  options.observer?.linked?.(graph);
   const walk = new Walk(graph, ledger, context, options);
   const wanted = graph.nodes.filter(({ state }) => (options.only ?? state.id) === state.id);
   for (const node of wanted) await walk.visit(node);

@@ -23,7 +23,7 @@ export function causeOf(reply: Reply): string | undefined {
   return failedStates(reply.value) ?? `exit status ${reply.retcode || 1}: ${brief(reply.value) || "no output"}`;
 }
 
-const statesIn = (value: Value): [Value, Dict][] =>
+export const statesIn = (value: Value): [Value, Dict][] =>
   isDict(value) ? [...value].filter((pair): pair is [Value, Dict] => isDict(pair[1])) : [];
 
 /** The failed states of a state run's results, the first to fail first. */

@@ -2,6 +2,7 @@
 import type { Context } from "../functions/context.ts";
 import type { Call, Reply, RunOptions } from "../functions/fleet.ts";
 import { type Journal, journalOf, LostError } from "../functions/journal.ts";
+import { hasSecretAnswer } from "../functions/secrets.ts";
 import { causeOf } from "./causes.ts";
 import { fleetOf } from "./local-fleet.ts";
 
@@ -44,6 +45,7 @@ class Dispatch {
   constructor(
     private readonly context: Context,
     private readonly journal: Journal,
+    private readonly purpose: string,
     private readonly request: DispatchRequest,
   ) {}
 
@@ -98,6 +100,8 @@ class Dispatch {
     const { call, judge = causeOf, target, timeoutSeconds, returners } = this.request;
     const fleet = fleetOf(this.context);
     const jid = await this.journal.step(key, () => fleet.newJid(), { idempotent: true });
+    const { purpose } = this;
+    this.journal.tell({ kind: "job", jid, function: call.function, purpose, hasSecretAnswer: hasSecretAnswer(call) });
     for (const minion of minions) this.#mark(minion, undefined);
     this.#tell();
     const onReply = (reply: Reply): void => {
@@ -149,7 +153,8 @@ class Dispatch {
 
 /** Runs a call on minions as the step `key` of the context's journal, and gives a verdict on each. */
 export function dispatch(context: Context, key: string, request: DispatchRequest): Promise<Dispatched> {
-  return journalOf(context).step(key, (inner) => new Dispatch({ ...context, journal: inner }, inner, request).run(), {
+  const work = (inner: Journal) => new Dispatch({ ...context, journal: inner }, inner, key, request).run();
+  return journalOf(context).step(key, work, {
     idempotent: true,
     lasting: request.lasting,
     again: ({ verdicts, untouched }) => untouched.length > 0 || verdicts.some(({ cause }) => cause),

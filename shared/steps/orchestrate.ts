@@ -7,6 +7,7 @@ import { withPillar } from "../state/pillar.ts";
 import { runStates } from "../state/run.ts";
 import { str } from "../values/repr.ts";
 import { asList, type Dict, truthy, type Value } from "../values/value.ts";
+import { outlineOf } from "./outline.ts";
 import { stepSlot } from "./slots.ts";
 
 export interface Orchestration {
@@ -39,6 +40,7 @@ export const renderingContext = (context: WritingContext, request: Orchestration
 function observerOf(context: WritingContext): Observer {
   const journal = journalOf(context);
   return {
+    linked: (graph) => context.journal?.tell({ kind: "outline", steps: outlineOf(graph, journal) }),
     started: ({ tag, id, function: name }) => journal.scope(tag).tell({ kind: "started", id, function: name }),
     retrying({ tag }, { attempt, deadline }) {
       const seconds = Math.max(0, Math.round((deadline - Date.now()) / 1000));

@@ -2,17 +2,18 @@
 import { messageOf, UserError } from "../../errors.ts";
 import type { Context } from "../../functions/context.ts";
 import type { Call } from "../../functions/fleet.ts";
-import { journalOf } from "../../functions/journal.ts";
+import { journalOf, type Phase } from "../../functions/journal.ts";
 import { lookup } from "../../values/path.ts";
 import { str } from "../../values/repr.ts";
 import { toDict, type Value } from "../../values/value.ts";
 import { callOf } from "../calls.ts";
 import { answered, causeOf, stateRunCause } from "../causes.ts";
 import { type DispatchRequest, dispatch, type Verdict } from "../dispatch.ts";
-import { stateCall } from "../state-call.ts";
+import { type StateRun, stateCall } from "../state-call.ts";
 import type { CheckSettings, Settings } from "./arguments.ts";
 import type { Balancer, Drained, Grounds } from "./balancer.ts";
 import { keepTrying } from "./patience.ts";
+import type { Phases } from "./phases.ts";
 
 export interface NodeOutcome {
   /** After `not drained` and `rolled back` the node serves what it served before. `waiting`: its drain was refused. */
@@ -41,6 +42,7 @@ export class NodeRollout {
     private readonly node: string,
     private readonly balancer: Balancer,
     private readonly settings: Settings,
+    private readonly phases: Phases,
   ) {}
 
   async run(grounds: Grounds): Promise<NodeOutcome> {
@@ -55,6 +57,14 @@ export class NodeRollout {
     journalOf(this.context).tell({ kind: "line", text: `${this.node}: ${text}` });
   }
 
+  #during<T extends { cause?: string } | undefined>(phase: Phase, work: () => Promise<T>): Promise<T> {
+    return this.phases.during(this.node, phase, work);
+  }
+
+  #applyStates(phase: Phase, states: StateRun): Promise<Verdict> {
+    return this.#during(phase, () => this.#send(phase, stateCall(states, false), stateRunCause));
+  }
+
   /** A node that an earlier try left out is not put back here: only a passed check does that. */
   async #undoDrain({ cause: failure, refusedBy }: Drained, { isOurs }: Grounds): Promise<NodeOutcome> {
     if (refusedBy.length) this.#say(`the backend has changed on ${refusedBy.join(", ")}`);
@@ -67,11 +77,11 @@ export class NodeRollout {
   async #upgrade(grounds: Grounds): Promise<NodeOutcome> {
     const { context, node, balancer, settings } = this;
     this.#say("draining");
-    const drained = await balancer.drain(context, node, grounds);
+    const drained = await this.#during("drain", () => balancer.drain(context, node, grounds));
     if (drained.cause || drained.refusedBy.length) return this.#undoDrain(drained, grounds);
 
     this.#say("applying");
-    const applied = await this.#send("apply", stateCall(settings, false), stateRunCause);
+    const applied = await this.#applyStates("apply", settings);
     if (answered(applied)) this.#results = applied.value;
     const fault = faultOf("apply", applied) ?? (await this.#checkAndRestore());
     if (!fault) return { status: "upgraded" };
@@ -80,11 +90,7 @@ export class NodeRollout {
 
     this.#say(`failed its ${fault.cause}`);
     this.#say("rolling back");
-    const rolled = await this.#send(
-      "rollback",
-      stateCall({ ...settings.rollback, queue: settings.queue }, false),
-      stateRunCause,
-    );
+    const rolled = await this.#applyStates("rollback", { ...settings.rollback, queue: settings.queue });
     const second = faultOf("rollback", rolled) ?? (await this.#checkAndRestore());
     if (second) return { status: "left out", cause: `${fault.cause}; then, rolling back, ${second.cause}` };
     return { status: "rolled back", cause: fault.cause };
@@ -92,9 +98,13 @@ export class NodeRollout {
 
   /** When it gives a fault, the node is out of the balancer. */
   async #checkAndRestore(): Promise<Fault | undefined> {
-    const { context, node, balancer, settings } = this;
-    const unfit = settings.check && (await this.#check(settings.check));
-    if (unfit) return unfit;
+    const { check } = this.settings;
+    const unfit = check && (await this.#during("check", () => this.#check(check)));
+    return unfit ?? this.#during("restore", () => this.#restore());
+  }
+
+  async #restore(): Promise<Fault | undefined> {
+    const { context, node, balancer } = this;
     this.#say("restoring");
     const cause = (await balancer.restore(context, node)) ?? (await balancer.waitUntilUp(context, node));
     if (!cause) return undefined;

@@ -1,7 +1,7 @@
 // A whole rollout. Each choice rests on stored outcomes alone, so that a replay after a crash makes the same ones.
 import { messageOf, UserError } from "../../errors.ts";
 import type { Context } from "../../functions/context.ts";
-import { type Journal, journalOf } from "../../functions/journal.ts";
+import { type Journal, journalOf, type NodeStanding } from "../../functions/journal.ts";
 import type { Value } from "../../values/value.ts";
 import { answered, hasChanges, stateRunCause } from "../causes.ts";
 import { dispatch } from "../dispatch.ts";
@@ -10,10 +10,11 @@ import type { Settings } from "./arguments.ts";
 import type { Balancer, View } from "./balancer.ts";
 import { type NodeOutcome, NodeRollout } from "./node.ts";
 import { keepTrying } from "./patience.ts";
+import { Phases } from "./phases.ts";
 import { countUp, nextWave, type Wave } from "./waves.ts";
 
 export interface Standing {
-  readonly status: NodeOutcome["status"] | "current" | "disabled" | "dry run failed";
+  readonly status: NodeStanding["status"];
   readonly cause?: string;
   readonly results?: Value;
 }
@@ -27,6 +28,9 @@ export interface Ending {
 
 export class Rollout {
   readonly #nodes = new Map<string, Standing>();
+  /** The status of each node that watchers know. */
+  readonly #told = new Map<string, Standing["status"]>();
+  readonly #phases: Phases;
   readonly #running = new Set<string>();
   /** How often each node was taken out or put back before a `resume`. An odd count means that it is out. */
   #moves = new Map<string, number>();
@@ -37,7 +41,9 @@ export class Rollout {
     private readonly all: readonly string[],
     private readonly balancer: Balancer,
     private readonly settings: Settings,
-  ) {}
+  ) {
+    this.#phases = new Phases(lasting);
+  }
 
   #with(status: Standing["status"]): string[] {
     return this.all.filter((node) => this.#nodes.get(node)?.status === status);
@@ -59,7 +65,16 @@ export class Rollout {
     return { nodes: this.#nodes, stopped, succeeded: !stopped && !this.#isOverBudget };
   }
 
+  #tellNodes(): void {
+    const nodes = [...this.#nodes].flatMap(([minion, { status, cause }]) =>
+      this.#told.get(minion) === status ? [] : { minion, status, cause },
+    );
+    for (const { minion, status } of nodes) this.#told.set(minion, status);
+    if (nodes.length) this.lasting.tell({ kind: "nodes", nodes });
+  }
+
   #tell(): void {
+    this.#tellNodes();
     const [running, failed] = [this.#running.size, this.#failures];
     const succeeded = this.#with("upgraded").length + this.#with("current").length;
     this.lasting.tell({ kind: "counts", counts: { total: this.all.length, running, succeeded, failed } });
@@ -90,6 +105,7 @@ export class Rollout {
     }
     for (const node of this.all) this.#nodes.set(node, { status: "waiting" });
     this.#wave(views, 0);
+    this.#tellNodes();
     const request = {
       call: stateCall(this.settings, true),
       judge: stateRunCause,
@@ -104,6 +120,7 @@ export class Rollout {
       else if (hasChanges(value) || this.#isOurs(minion)) this.#nodes.set(minion, { status: "waiting", results });
       else this.#nodes.set(minion, { status: "current" });
     }
+    this.#tellNodes();
     return this.#ending();
   }
 
@@ -124,6 +141,7 @@ export class Rollout {
       const cause = `since an earlier try${standing.cause ? `, and its dry run failed: ${standing.cause}` : ""}`;
       this.#nodes.set(node, { ...standing, status: "left out", cause });
     }
+    this.#tellNodes();
     return ending;
   }
 
@@ -172,7 +190,10 @@ export class Rollout {
     // A node that has left the balancer is seen through: only a forced cancel stops it.
     const job = { ...context.job, signal: context.job.signal, stopping: context.job.signal };
     const own = { ...context, job, journal: journalOf(context).scope(`node ${node}`) };
-    const outcome = await new NodeRollout(own, node, this.balancer, this.settings).run({ wave, isOurs: wasOut });
+    const outcome = await new NodeRollout(own, node, this.balancer, this.settings, this.#phases).run({
+      wave,
+      isOurs: wasOut,
+    });
     const staysOut = outcome.status === "left out" || (outcome.status === "waiting" && wasOut);
     if (!staysOut) await this.#move(node);
     this.#nodes.set(node, outcome);
