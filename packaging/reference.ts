@@ -12,6 +12,7 @@ import { COMMON_FLAGS } from "../shared/cli/flags.ts";
 import type { Signature } from "../shared/functions/bind.ts";
 import { type Described, describeArguments } from "../shared/functions/describe.ts";
 import { Catalogue } from "../shared/functions/registry.ts";
+import { apiPage } from "./api-reference.ts";
 
 const FOLDER = "docs/reference";
 const MADE_BY = "<!-- Written by `npm run docs` from the definitions. -->";
@@ -95,6 +96,7 @@ async function allPages(): Promise<Pages> {
     argumentTable("Option", { args: table }),
   ]);
   pages.set("options.md", ["# Options", ...options]);
+  pages.set("api.md", apiPage(table));
   const kinds: [string, string, Catalogue<Described>][] = [
     ["states", "States", masterStates],
     ["functions", "Execution functions", functions],
@@ -103,7 +105,7 @@ async function allPages(): Promise<Pages> {
   ];
   const index = [
     "# Reference",
-    "[Commands](commands.md) and [options](options.md). Arguments are listed in their positional order.",
+    "[Commands](commands.md), [options](options.md) and [the routes under /api/v1](api.md). Arguments are listed in their positional order.",
   ];
   for (const [folder, noun, catalogue] of kinds)
     index.push(`## ${noun}`, await addModules(pages, folder, noun, catalogue));

@@ -8,9 +8,12 @@ import { isFromStranger } from "./origins.ts";
 
 export const SESSION_COOKIE = "session_id";
 
+export const namedToken = (c: ApiContext): string | undefined =>
+  c.req.header("X-Auth-Token") || /^Bearer +(\S+)$/i.exec(c.req.header("Authorization") ?? "")?.[1];
+
 /** A cookie counts only when no page of another origin made the request. */
 export function tokenOf(c: ApiContext): string | undefined {
-  const named = c.req.header("X-Auth-Token") || /^Bearer +(\S+)$/i.exec(c.req.header("Authorization") ?? "")?.[1];
+  const named = namedToken(c);
   if (named || !c.var.settings.enable_sessions || isFromStranger(c)) return named;
   return getCookie(c, SESSION_COOKIE) || undefined;
 }

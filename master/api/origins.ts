@@ -25,7 +25,15 @@ export const shareWith = (origins: readonly string[]): MiddlewareHandler<ApiEnv>
     origin: origins.includes("*") ? "*" : [...origins],
     credentials: !origins.includes("*"),
     allowMethods: ["GET", "POST", "PUT", "DELETE"],
-    allowHeaders: ["Authorization", "Content-Type", "Last-Event-ID", "X-Auth-Token", "X-Requested-With"],
+    allowHeaders: [
+      "Authorization",
+      "Content-Type",
+      "Idempotency-Key",
+      "Last-Event-ID",
+      "X-Auth-Token",
+      "X-CSRF-Token",
+      "X-Requested-With",
+    ],
     exposeHeaders: ["X-Auth-Token"],
     maxAge: 1400,
   });

@@ -5,16 +5,15 @@ import { createContext, RunningJob } from "../../minion/entry.ts";
 import { parseCallArguments } from "../../shared/cli/arguments.ts";
 import { ExitError, type Flags, type Invocation, USAGE } from "../../shared/cli/command.ts";
 import type { Config } from "../../shared/config/config.ts";
-import { customCatalogue } from "../../shared/custom/catalogue.ts";
 import { UserError } from "../../shared/errors.ts";
 import { tryBind } from "../../shared/functions/bind.ts";
 import type { WritingContext } from "../../shared/functions/context.ts";
-import { Catalogue } from "../../shared/functions/registry.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { createPrinter, type Printer, stdoutWriter } from "../../shared/output/printer.ts";
 import { defuse } from "../../shared/output/style.ts";
 import { callOf } from "../../shared/steps/calls.ts";
 import { isDict, toDict, toValue, type Value } from "../../shared/values/value.ts";
+import { forChecking } from "../check/context.ts";
 import { withTreesModules } from "../check/custom.ts";
 import { drawGraph } from "../check/diagram.ts";
 import { findingsData, formatFindings, hasErrors } from "../check/lint/findings.ts";
@@ -27,7 +26,6 @@ import { type CheckContext, renderSubject, SLS_REQUEST, type SlsRequest } from "
 import { connectControl } from "../control/client.ts";
 import type { Control } from "../control/method.ts";
 import type { Labels } from "../keys/labels.ts";
-import * as modules from "../modules.generated.ts";
 import { workerFleet } from "../worker/fleet.ts";
 import { asMinion } from "../worker/master.tasks.ts";
 import { masterStates } from "../worker/states.ts";
@@ -56,12 +54,6 @@ export function masterContext({ config, log }: Loaded, daemon: Control): Writing
   const fleet = workerFleet(config, daemon, job);
   return createContext({ config, log, job, fleet, fireEvent: fleet.fireEvent, builtInStates: masterStates });
 }
-
-export const forChecking = (context: WritingContext): CheckContext => ({
-  ...context,
-  runners: customCatalogue("runners", context, () => context, new Catalogue("runner", modules.runners)),
-  wheels: new Catalogue("wheel function", modules.wheels),
-});
 
 async function minionContext(master: WritingContext, id: string): Promise<WritingContext> {
   const known = async (what: string): Promise<Value | undefined> => {

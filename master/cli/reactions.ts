@@ -8,7 +8,7 @@ import { str } from "../../shared/values/repr.ts";
 import { type Data, toValue } from "../../shared/values/value.ts";
 import type { ReactionSummary } from "../reactor/reaction.ts";
 import type * as reactions from "../reactor/reactions.control.ts";
-import type { ShownAction, ShownReaction } from "../reactor/reactions.control.ts";
+import type { ShownAction, ShownReaction } from "../reactor/shown.ts";
 import type { ReactionStatus } from "../store/schema/reactions.ts";
 import { operator, withDaemon } from "./daemon.ts";
 import type { LIST_FLAGS, REPLAY_FLAGS } from "./events.command.ts";

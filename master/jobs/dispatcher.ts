@@ -246,8 +246,8 @@ export class Dispatcher implements Jobs {
     return (await this.parts.records.find(jid))?.record;
   }
 
-  list({ limit }: { readonly limit?: number } = {}): Promise<JobSummary[]> {
-    return this.parts.records.list(limit);
+  list({ limit, jids }: Parameters<Jobs["list"]>[0] = {}): Promise<JobSummary[]> {
+    return this.parts.records.list(limit, jids);
   }
 
   async active(): Promise<ActiveJob[]> {

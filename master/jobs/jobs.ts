@@ -61,8 +61,8 @@ export interface Jobs {
   /** Starts it nowhere else and asks its minions to start nothing new, or with `force` to kill it. Gives who was asked. */
   cancel(jid: string, options?: { readonly force?: boolean }): Promise<string[]>;
   find(jid: string): Promise<JobRecord | undefined>;
-  /** Oldest first. With `limit`, the newest so many. */
-  list(options?: { readonly limit?: number }): Promise<JobSummary[]>;
+  /** Oldest first. With `limit`, the newest so many; with `jids`, only those. */
+  list(options?: { readonly limit?: number; readonly jids?: readonly string[] }): Promise<JobSummary[]>;
   active(): Promise<ActiveJob[]>;
   /** Lists a job that is carried over SSH, or that a minion ran by itself: who gets it, or a reply. It sends nothing. */
   note(job: JobRequest & { readonly jid: string }, news: Noted): Promise<void>;

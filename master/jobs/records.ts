@@ -132,6 +132,10 @@ export class JobRecords {
     return row && { job: this.store.unseal(row.request), stop: row.stop ?? undefined };
   }
 
+  request(jid: string): Promise<StoredJob | undefined> {
+    return this.store.read(async (db) => (await this.#load(db, jid))?.job);
+  }
+
   find(jid: string): Promise<{ job: StoredJob; stop?: Stop; record: JobRecord } | undefined> {
     return this.store.read(async (db) => {
       const found = await this.#load(db, jid);
@@ -149,9 +153,10 @@ export class JobRecords {
     });
   }
 
-  async list(limit?: number): Promise<JobSummary[]> {
+  async list(limit?: number, jids?: readonly string[]): Promise<JobSummary[]> {
     const rows = await this.store.read((db) => {
-      const newest = db.selectFrom("jobs").select("request").orderBy("jid", "desc");
+      const all = db.selectFrom("jobs").select("request").orderBy("jid", "desc");
+      const newest = jids ? all.where("jid", "in", jids) : all;
       return (limit === undefined ? newest : newest.limit(limit)).execute();
     });
     return rows.reverse().map(({ request }) => summaryOf(this.store.unseal(request)));

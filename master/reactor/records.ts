@@ -26,6 +26,8 @@ export interface ReactionFilter {
   /** A glob. */
   readonly tag?: string;
   readonly status?: ReactionStatus;
+  /** Only those older than this id. */
+  readonly before?: string;
 }
 
 const PAGE = 500;
@@ -175,9 +177,9 @@ export class ReactionRecords {
   }
 
   /** The latest that match, oldest first. */
-  async list({ limit, tag = "*", status }: ReactionFilter): Promise<ReactionSummary[]> {
+  async list({ limit, tag = "*", status, before: newer }: ReactionFilter): Promise<ReactionSummary[]> {
     const found: ReactionSummary[] = [];
-    for (let before: string | undefined; found.length < limit; ) {
+    for (let before = newer; found.length < limit; ) {
       const rows = await this.store.read((db) => {
         const newest = db.selectFrom("reactions").select(SUMMARY).orderBy("id", "desc").limit(PAGE);
         const wanted = status ? newest.where("status", "=", status) : newest;

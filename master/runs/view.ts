@@ -29,7 +29,7 @@ export interface StepView {
   readonly lines: string[];
 }
 
-function statusOf({ result, changed }: News & { kind: "ended" }, started: boolean): StepView["status"] {
+export function statusOf({ result, changed }: News & { kind: "ended" }, started: boolean): StepView["status"] {
   if (result === false) return started ? "failed" : "blocked";
   if (result === null) return "would change";
   return changed ? "changed" : started ? "unchanged" : "skipped";

@@ -50,6 +50,10 @@ export function hasSecretAnswer({ function: name, args, kwargs }: Call): boolean
   return names.some((one) => typeof one === "string" && SECRET_ANSWER.test(one));
 }
 
+/** Whether a function of any kind could give a secret, where its arguments are not known. */
+export const mayGiveSecret = (name: string): boolean =>
+  SECRET_ANSWER.test(name) || CARRIER.test(name) || CARRIER.test(`runner.${name}`);
+
 export const maskAnswer = (call: Call, value: Value): Value => (hasSecretAnswer(call) ? MASK : value);
 
 /** Salt's `arg` list: the keyword arguments come last, as one marked mapping. */

@@ -17,7 +17,7 @@ export type Job = v.InferOutput<typeof Job>;
 
 export const JobDetail = v.strictObject({
   job: Job,
-  results: about(v.array(MinionResult), "Failures first."),
+  results: about(v.array(MinionResult), "Failures first. A run has none: see its steps."),
   total: about(count, "How many results there are, with those beyond `limit`."),
 });
 export type JobDetail = v.InferOutput<typeof JobDetail>;

@@ -17,14 +17,17 @@ export interface Route {
   /** Whether it answers without a sign-in. */
   readonly open?: boolean;
   readonly query?: v.StrictObjectSchema<v.ObjectEntries, undefined>;
-  readonly body?: v.GenericSchema;
+  /** Those that it reads, each with its meaning. */
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body?: v.StrictObjectSchema<v.ObjectEntries, undefined>;
   /** With status 200. Any other status comes with a `Problem`. */
   readonly answer: v.GenericSchema;
   /** It answers with server-sent events: each `message` is an `answer`. If there is no more to come, `end` follows. */
   readonly stream?: boolean;
 }
 
-const after = v.optional(whole("Give only what came after this. `Last-Event-ID` overrides it.", 0, 2 ** 53 - 1));
+const after = v.optional(whole("Give only what came after this.", 0, 2 ** 53 - 1));
+const resuming = { "Last-Event-ID": "The id of the last message that came. It overrides `after`." };
 const tag = note("Only tags that match this glob.");
 const results = {
   minion: note("Only the minions that match this glob."),
@@ -62,7 +65,7 @@ export const ROUTES = {
   listOrchestrations: {
     method: "GET",
     path: "/orchestrations",
-    summary: "List the orchestrations in the tree that you may start.",
+    summary: "List the orchestrations in the tree.",
     query: v.strictObject({ saltenv: note("Only this environment.") }),
     answer: v.strictObject({ items: v.array(Orchestration), saltenvs: texts }),
   },
@@ -84,6 +87,7 @@ export const ROUTES = {
     method: "POST",
     path: "/runs",
     summary: "Start an orchestration. It answers once the run is stored.",
+    headers: { "Idempotency-Key": "The same as `idempotencyKey`." },
     body: RunRequest,
     answer: v.strictObject({ run: Run, repeated: about(v.boolean(), "Whether the key had started it before.") }),
   },
@@ -100,6 +104,7 @@ export const ROUTES = {
     path: "/runs/{id}/follow",
     summary: "Follow a run to its end. From the start, the first message has every step.",
     query: v.strictObject({ after }),
+    headers: resuming,
     answer: RunUpdate,
     stream: true,
   },
@@ -163,7 +168,7 @@ export const ROUTES = {
   listJobs: {
     method: "GET",
     path: "/jobs",
-    summary: "List jobs, newest first.",
+    summary: "List jobs, newest first. A page may be short and still have a next.",
     query: v.strictObject({
       ...paging(),
       function: note("Only functions that match this glob."),
@@ -191,6 +196,7 @@ export const ROUTES = {
     path: "/events/follow",
     summary: "Follow the events, from now on unless `after` is given.",
     query: v.strictObject({ after, tag }),
+    headers: resuming,
     answer: BusEvent,
     stream: true,
   },

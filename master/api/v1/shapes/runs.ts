@@ -92,7 +92,7 @@ export const StepDetail = v.strictObject({
     "One for each minion of each job that the step sent, failures first.",
   ),
   total: about(count, "How many results there are, with those beyond `limit`."),
-  changes: v.optional(about(data, "Those of a step that works on the master, once the run has ended.")),
+  changes: v.optional(about(data, "Those of a step that works on the master, once it has ended.")),
 });
 export type StepDetail = v.InferOutput<typeof StepDetail>;
 
@@ -116,7 +116,7 @@ export const RunRequest = v.strictObject({
       v.string(),
       v.minLength(1),
       v.maxLength(200),
-      v.description("The same user, key and request give the same run again. The header `Idempotency-Key` does too."),
+      v.description("The same user, key and request give the same run again."),
     ),
   ),
 });
