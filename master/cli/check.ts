@@ -26,6 +26,7 @@ import { type CheckContext, renderSubject, SLS_REQUEST, type SlsRequest } from "
 import { connectControl } from "../control/client.ts";
 import type { Control } from "../control/method.ts";
 import type { Labels } from "../keys/labels.ts";
+import * as modules from "../modules.generated.ts";
 import { workerFleet } from "../worker/fleet.ts";
 import { asMinion } from "../worker/master.tasks.ts";
 import { masterStates } from "../worker/states.ts";
@@ -89,7 +90,9 @@ async function offline<T>(
     { call: async (...request) => (await connect()).call(...request) },
   );
   try {
-    return await work(forChecking(flags.minion === undefined ? master : await minionContext(master, flags.minion)));
+    return await work(
+      forChecking(flags.minion === undefined ? master : await minionContext(master, flags.minion), modules),
+    );
   } finally {
     removeCopy();
     (await connecting?.catch(() => undefined))?.close();
@@ -102,7 +105,7 @@ export async function plan({ words, flags, load }: Invocation<typeof PLAN_FLAGS>
   const printer = printerFor(flags, loaded.config);
   const planned = await withDaemon(
     loaded.config,
-    async (daemon) => planSubject(await renderSubject(forChecking(masterContext(loaded, daemon)), request)),
+    async (daemon) => planSubject(await renderSubject(forChecking(masterContext(loaded, daemon), modules), request)),
     () => "Nothing was changed.",
   );
   if (flags.out) await printer.print(toValue(planData(planned)));

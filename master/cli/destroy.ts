@@ -7,6 +7,7 @@ import { forChecking } from "../check/context.ts";
 import { renderSubject } from "../check/subject.ts";
 import { counted } from "../check/wording.ts";
 import { destroy, planDestruction, type Removal } from "../cloud/destroy.ts";
+import * as modules from "../modules.generated.ts";
 import { masterContext, readRequest } from "./check.ts";
 import { withDaemon } from "./daemon.ts";
 import type { DESTROY_FLAGS } from "./destroy.command.ts";
@@ -20,7 +21,7 @@ export async function destroySls({ words, flags, load }: Invocation<typeof DESTR
   const [request, loaded, write] = [readRequest(words), await load(), stdoutWriter()];
   const say = (line: string): void => void write(`${defuse(line)}\n`);
   const work: Parameters<typeof withDaemon<number>>[1] = async (daemon) => {
-    const subject = await renderSubject(forChecking(masterContext(loaded, daemon)), request);
+    const subject = await renderSubject(forChecking(masterContext(loaded, daemon), modules), request);
     if (subject.errors.length) throw new UserError([...subject.errors, "Nothing was deleted."].join("\n"));
     const removals = await planDestruction(subject.context, subject.order, flags.deleteDisks);
     for (const removal of removals) say(describe(removal));

@@ -10,13 +10,13 @@ import { connectToParent } from "../../shared/protocol/worker-pool.ts";
 import { clone, type Dict } from "../../shared/values/value.ts";
 import type { Control } from "../control/method.ts";
 import { optionGroups } from "../groups.ts";
-import { tasks } from "../modules.generated.ts";
+import * as modules from "../modules.generated.ts";
 import { workerFleet } from "./fleet.ts";
 import { masterStates } from "./states.ts";
 import { ASK, type Asked, type Start, type Task, type TaskContext, type TaskRequest } from "./task.ts";
 
 export function runWorker(): void {
-  const catalogue = new Catalogue<Task<unknown>>("task", tasks);
+  const catalogue = new Catalogue<Task<unknown>>("task", modules.tasks);
   let config: Config;
   /** The grains are read again when the custom modules that add to them change. */
   let known: { custom: unknown; grains: Promise<Dict> } | undefined;
@@ -38,7 +38,7 @@ export function runWorker(): void {
       builtInStates: masterStates,
     });
     const ask = (question: unknown): Promise<unknown> => peer.request(ASK, { number, question } satisfies Asked);
-    const context: TaskContext = { ...base, fleet, daemon, ask };
+    const context: TaskContext = { ...base, fleet, modules, daemon, ask };
     try {
       return await (await catalogue.get(name)).run(params, context);
     } finally {

@@ -2,11 +2,16 @@
 import type { Config } from "../../shared/config/config.ts";
 import type { WritingContext } from "../../shared/functions/context.ts";
 import type { Fleet } from "../../shared/functions/fleet.ts";
+import type { ModuleIndex } from "../../shared/functions/registry.ts";
 import type { Control } from "../control/method.ts";
+
+/** The index of the master's own modules. It names the tasks too, so a task cannot import it. */
+export type Modules = Readonly<Record<"runners" | "wheels" | "states", ModuleIndex>>;
 
 /** The master's own execution context, made anew for each task. */
 export type TaskContext = WritingContext & {
   readonly fleet: Fleet;
+  readonly modules: Modules;
   /** The daemon's control methods. */
   readonly daemon: Control;
   /** Asks the `onAsk` of whoever started this task. */

@@ -20,7 +20,8 @@ function abilitiesOf(principal: Principal): Abilities {
   const startRuns = principal.may("runner", ORCHESTRATE);
   return {
     // These are filtered, not refused.
-    ...{ readRuns: true, readJobs: true, readEvents: true },
+    ...{ readJobs: true, readEvents: true },
+    readRuns: startRuns || seesAll(principal),
     startRuns,
     planRuns: startRuns,
     readKeys: principal.may("wheel", "key.list_all"),
