@@ -4,6 +4,7 @@ import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { accessOf, type Credentials, NotSignedIn, type Principal, type Session } from "../access/access.ts";
 import { isAmong } from "./addresses.ts";
 import type { ApiContext, ApiEnv } from "./context.ts";
+import { HttpError } from "./errors.ts";
 import { isFromStranger } from "./origins.ts";
 
 export const SESSION_COOKIE = "session_id";
@@ -71,6 +72,7 @@ const cookieScope = (c: ApiContext) =>
 const LONGEST_COOKIE_MS = 399 * 86_400_000;
 
 export function setSessionCookie(c: ApiContext, { token, expires }: Session): void {
+  if (!c.var.settings.enable_sessions) throw new HttpError(403, "enable_sessions is off, so a browser cannot sign in.");
   const until = new Date(Math.min(expires, Date.now() + LONGEST_COOKIE_MS));
   setCookie(c, SESSION_COOKIE, token, { ...cookieScope(c), expires: until });
 }

@@ -32,6 +32,7 @@ export function failureOf(error: Error, c: ApiContext): Failure {
   }
   if (stopping.aborted) return { status: 503, message: "The master is stopping." };
   if (error instanceof UserError) return { status: 400, message };
+  if (error === c.env.incoming.errored) return { status: 400, message: "The request was cut off." };
   log.error(`${c.req.method} ${JSON.stringify(c.req.path)} failed: ${error.stack}`);
   return { status: 500, message: "An unexpected error occurred. See the master's log." };
 }

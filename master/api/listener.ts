@@ -19,7 +19,7 @@ export interface Listener {
 }
 
 /** Throws unless the files hold a certificate and its key. */
-export function readCertificate(config: Config, settings: Settings): tls.SecureContextOptions {
+function readCertificate(config: Config, settings: Settings): tls.SecureContextOptions {
   const read = (name: "ssl_crt" | "ssl_key" | "ssl_chain"): string => {
     try {
       return settings[name] ? fs.readFileSync(settings[name], "utf8").replace(/^\uFEFF/, "") : "";
@@ -37,11 +37,25 @@ export function readCertificate(config: Config, settings: Settings): tls.SecureC
   return options;
 }
 
-export async function listen(
-  { config, log }: Master,
-  settings: Settings,
-  handle: http.RequestListener,
-): Promise<Listener> {
+/** Takes up renewed files as a client connects. While they do not fit together, the old certificate stays. */
+function followCertificate(server: https.Server, { config, log }: Master, settings: Settings): void {
+  const files = [settings.ssl_crt, settings.ssl_key, settings.ssl_chain];
+  const version = (): string =>
+    files.map((file) => file && fs.statSync(file, { throwIfNoEntry: false })?.ctimeMs).join();
+  let known = version();
+  server.prependListener("connection", () => {
+    try {
+      const [before, now] = [known, version()];
+      known = now;
+      if (now !== before) server.setSecureContext(readCertificate(config, settings));
+    } catch (error) {
+      log.warning(`The API keeps its old certificate. ${messageOf(error)}`);
+    }
+  });
+}
+
+export async function listen(master: Master, settings: Settings, handle: http.RequestListener): Promise<Listener> {
+  const { config, log } = master;
   const { host, port, socket_queue_size: backlog } = settings;
   const patience = settings.request_timeout * 1000;
   const bounds = {
@@ -53,6 +67,7 @@ export async function listen(
   const server = settings.tls
     ? https.createServer({ ...bounds, ...readCertificate(config, settings), handshakeTimeout: patience }, handle)
     : http.createServer(bounds, handle);
+  if (server instanceof https.Server) followCertificate(server, master, settings);
   server.maxConnections = settings.max_connections;
   // A client may wait as long as its job takes, but not leave an answer unread.
   server.setTimeout(patience);

@@ -23,6 +23,8 @@ async function open(master: Master, port?: number): Promise<string> {
   const url = urlOf(settings, listener.port);
   log.info(`${configured ? "The API" : "The dashboard"} is served at ${url}`);
   if (!settings.tls && !isLoopback(settings.host)) log.warning("disable_ssl is on: passwords and tokens go in clear.");
+  if (settings.webhook_disable_auth)
+    log.warning("webhook_disable_auth is on: anyone may fire webhooks. Use webhook_secret.");
   return url;
 }
 

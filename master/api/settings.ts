@@ -1,4 +1,5 @@
 // The block `rest_cherrypy`.
+import fs from "node:fs";
 import path from "node:path";
 import ipaddr from "ipaddr.js";
 import type { Config } from "../../shared/config/config.ts";
@@ -133,6 +134,9 @@ function readBlock(block: Dict, config: Config): Settings {
   for (const name of ["webhook_url", "static_path", "app_path"] as const) {
     if (!read[name]) throw settingError(config, `'${name}' cannot be the root.`);
   }
+  for (const name of ["static", "app", "favicon"] as const) {
+    if (read[name] && !fs.existsSync(read[name])) throw settingError(config, `'${name}' is not there: ${read[name]}.`);
+  }
   return { ...read, tls };
 }
 
@@ -141,6 +145,9 @@ export function configuredSettings(config: Config, warn: (message: string) => vo
   const block = apiOptions.read(config).rest_cherrypy;
   if (!block) return undefined;
   checkNames(block, config, warn);
+  if (!apiOptions.read(config).netapi_enable_clients.length) {
+    warn("netapi_enable_clients lists no client, so Salt's routes run nothing. The dashboard does not need it.");
+  }
   return readBlock(block, config);
 }
 

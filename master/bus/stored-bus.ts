@@ -11,7 +11,7 @@ import type { Bus, BusEvent, EventFilter } from "./bus.ts";
 const PAGE = 200;
 
 /** As Python's `isoformat` writes a time in UTC. */
-const stampOf = (time: number): string => new Date(time).toISOString().replace("Z", "000");
+export const stampOf = (time: number): string => new Date(time).toISOString().replace("Z", "000");
 
 export class StoredBus implements Bus {
   readonly #sleepers = new Set<() => void>();

@@ -27,7 +27,7 @@ export const apiCommand = defineCommand({
     const { config, log } = await load();
     await runDaemon(config, flags, async (_, started) => {
       for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => process.exit(0));
-      log.warning("salt-api only waits: Saltern has no separate process for an API. Its unit can be disabled.");
+      log.warning("salt-api only waits: the master serves the API itself. This unit can be disabled.");
       setInterval(() => {}, DAY_MS);
       started();
       process.on("SIGHUP", () => {});

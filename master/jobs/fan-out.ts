@@ -25,6 +25,12 @@ export interface FanOut {
   readonly failhard?: boolean;
 }
 
+/** The master, or as much of it as one user may reach. */
+export interface Reach extends Pick<Master, "stopping"> {
+  readonly minions: Pick<Master["minions"], "resolve" | "list">;
+  readonly jobs: Pick<Master["jobs"], "publish">;
+}
+
 export interface Chosen {
   readonly minions: readonly string[];
   /** Named by a list, but with no accepted key. */
@@ -53,14 +59,14 @@ function windowOf({ batch, batchFrom = 0 }: FanOut, total: number): number {
 }
 
 /** Those that are away are drawn only when too few are connected. */
-async function drawSubset(master: Master, ids: readonly string[], size: number): Promise<string[]> {
+async function drawSubset(master: Reach, ids: readonly string[], size: number): Promise<string[]> {
   const connected = new Set((await master.minions.list()).filter((one) => one.connected).map(({ id }) => id));
   const lots = ids.map((id) => ({ id, lot: randomInt(2 ** 32) + (connected.has(id) ? 0 : 2 ** 32) }));
   const drawn = lots.sort((a, b) => a.lot - b.lot).slice(0, size);
   return drawn.map(({ id }) => id).sort();
 }
 
-export async function chooseMinions(master: Master, request: FanOut): Promise<Chosen> {
+export async function chooseMinions(master: Reach, request: FanOut): Promise<Chosen> {
   const { target, subset } = request;
   const minions = await master.minions.resolve(target);
   windowOf(request, minions.length);
@@ -71,7 +77,7 @@ export async function chooseMinions(master: Master, request: FanOut): Promise<Ch
 }
 
 /** A minion that gives no answer to one function is not sent the next. */
-async function runCalls(master: Master, request: FanOut, minions: readonly string[], watcher: Watcher): Promise<void> {
+async function runCalls(master: Reach, request: FanOut, minions: readonly string[], watcher: Watcher): Promise<void> {
   const { calls, target, user, timeoutSeconds, extra } = request;
   const going = new Map(minions.map((id) => [id, { values: new Map() as Dict, retcode: 0 }]));
   for (const [position, call] of calls.entries()) {
@@ -94,7 +100,7 @@ async function runCalls(master: Master, request: FanOut, minions: readonly strin
 }
 
 /** Gives the minions that were never sent the job. */
-export async function fanOut(master: Master, request: FanOut, chosen: Chosen, watcher: Watcher): Promise<string[]> {
+export async function fanOut(master: Reach, request: FanOut, chosen: Chosen, watcher: Watcher): Promise<string[]> {
   for (const minion of chosen.unknown) {
     watcher.onReply({ minion, jid: "", status: "unreachable", retcode: 1, value: "It has no accepted key." });
   }

@@ -1,6 +1,9 @@
+import { UserError } from "../../shared/errors.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import type { Call, Reply, Target } from "../../shared/functions/fleet.ts";
 import type { Dict } from "../../shared/values/value.ts";
+
+export class NoSuchJob extends UserError {}
 
 export interface JobRequest {
   readonly call: Call;

@@ -1,9 +1,8 @@
-import { UserError } from "../../shared/errors.ts";
 import { dict, flag, integer, kind, optional, text, unsupported, words } from "../../shared/functions/args.ts";
 import { fnmatch } from "../../shared/values/fnmatch.ts";
 import { str } from "../../shared/values/repr.ts";
 import { asList, type Data, type Dict, equal, isDict, toDict } from "../../shared/values/value.ts";
-import type { JobRecord, JobSummary } from "../jobs/jobs.ts";
+import { type JobRecord, type JobSummary, NoSuchJob } from "../jobs/jobs.ts";
 import { returnOf } from "../jobs/silence.ts";
 import { defineRunner, type Master, type RunnerContext } from "../services.ts";
 import { detailsOf, returnsOf, summaryOf } from "./job-shapes.ts";
@@ -49,7 +48,7 @@ const shownWith = (name: string | undefined, data: Data): Data => (name ? { outp
 async function found({ jobs }: Master, id: string): Promise<JobRecord> {
   const job = await jobs.find(id);
   if (!job)
-    throw new UserError(`There is no job ${id}. Old jobs are dropped; jobs.list_jobs lists those that are kept.`);
+    throw new NoSuchJob(`There is no job ${id}. Old jobs are dropped; jobs.list_jobs lists those that are kept.`);
   return job;
 }
 

@@ -30,18 +30,18 @@ function toStderr(format: Format): LogSink {
   };
 }
 
-function append(file: string, text: string): void {
+export function appendToLog(file: string, text: string): void {
   if (/^\w+:\/\//.test(file)) throw new UserError(`${file} is an address, and log_file must be a path.`);
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.appendFileSync(file, text, { mode: 0o640 });
 }
 
 /** The file is opened for each message, so that it can be rotated with no signal. */
-function toFile(file: string, format: Format, complain: LogSink): LogSink {
+export function toFile(file: string, format: Format, complain: LogSink): LogSink {
   let hasComplained = false;
   return (level, message) => {
     try {
-      append(file, `${format(level, message)}\n`);
+      appendToLog(file, `${format(level, message)}\n`);
     } catch (error) {
       if (!hasComplained) complain("warning", `Cannot write the log file: ${messageOf(error)}`);
       hasComplained = true;
@@ -59,7 +59,7 @@ function logFileOf(config: Config): string | undefined {
 export function checkLogMove(now: Config, next: Config): void {
   const file = logFileOf(next);
   try {
-    if (file && file !== logFileOf(now)) append(file, "");
+    if (file && file !== logFileOf(now)) appendToLog(file, "");
   } catch (error) {
     throw new UserError(`Cannot write the log file: ${messageOf(error)}`, next.places.get("log_file"));
   }
