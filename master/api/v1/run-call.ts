@@ -1,5 +1,6 @@
 import { UserError } from "../../../shared/errors.ts";
 import type { Call } from "../../../shared/functions/fleet.ts";
+import { loadYaml } from "../../../shared/render/yaml/load.ts";
 import { parseJson } from "../../../shared/values/json.ts";
 import { isDict, toDict } from "../../../shared/values/value.ts";
 import type { ApiContext } from "../context.ts";
@@ -11,7 +12,8 @@ export const ORCHESTRATE = "state.orchestrate";
 export async function runCall(c: ApiContext, request: RunRequest): Promise<Call> {
   const { sls, saltenv, pillarenv, test, lock } = request;
   const exact = parseJson((await c.req.text()).trim());
-  const pillar = isDict(exact) ? exact.get("pillar") : undefined;
-  if (pillar !== undefined && !isDict(pillar)) throw new UserError("The body is wrong. 'pillar' must be an object.");
+  const given = isDict(exact) ? exact.get("pillar") : undefined;
+  const pillar = typeof given === "string" ? loadYaml(given, { file: "pillar" }) : given;
+  if (pillar !== undefined && !isDict(pillar)) throw new UserError("'pillar' must be a mapping, such as {version: 2}.");
   return { function: ORCHESTRATE, args: [sls], kwargs: toDict({ saltenv, pillarenv, pillar, test, lock }) };
 }

@@ -103,7 +103,9 @@ export const PlanRequest = v.strictObject({
   sls: v.pipe(v.string(), v.minLength(1), v.description("The orchestration, or several with commas between.")),
   saltenv: v.optional(v.string()),
   pillarenv: v.optional(v.string()),
-  pillar: v.optional(about(mapping, "Pillar data for the templates. No route gives it back.")),
+  pillar: v.optional(
+    about(v.union([mapping, v.string()]), "Pillar data for the templates, or YAML text of it. No route gives it back."),
+  ),
 });
 export type PlanRequest = v.InferInput<typeof PlanRequest>;
 

@@ -1,0 +1,69 @@
+import type { Minion } from "../../../api/v1/shapes/fleet.ts";
+import { SELDOM_MS, useResource } from "../data/resource.ts";
+import { Choices, choice, Search } from "../parts/filters.tsx";
+import { Listing } from "../parts/listing.tsx";
+import { Page } from "../parts/page.tsx";
+import { Blank, usable } from "../parts/states.tsx";
+import { Status } from "../parts/status.tsx";
+import { type Column, RowLink, Table } from "../parts/table.tsx";
+import { Ago } from "../parts/time.tsx";
+import { link, type Query } from "../shell/address.ts";
+import { HighstateStatus, labelsOf, words } from "./facts.tsx";
+
+const SHOWN = ["all", "connected", "away", "failed"] as const;
+const WANTED = { grains: "os,osrelease,roles", limit: 20_000 };
+
+const COLUMNS: Column<Minion>[] = [
+  { title: "Minion", cell: ({ id }) => <RowLink href={link(["fleet", id])}>{id}</RowLink> },
+  { title: "Presence", width: 132, cell: ({ connected }) => <Status is={connected ? "connected" : "away"} /> },
+  { title: "System", class: "roomy-only muted", cell: ({ grains }) => words(grains.os, grains.osrelease) },
+  {
+    title: "Roles and labels",
+    class: "roomy-only muted",
+    cell: (minion) => words(minion.grains.roles, labelsOf(minion)),
+  },
+  {
+    title: "Last highstate",
+    width: 170,
+    class: "wide-only",
+    cell: ({ highstate }) => <HighstateStatus of={highstate} />,
+  },
+  {
+    title: "When",
+    width: 104,
+    class: "roomy-only muted end",
+    cell: ({ highstate }) => highstate && <Ago time={highstate.time} />,
+  },
+];
+
+export function FleetPage({ query: { target, show: given, cursor } }: { query: Query }) {
+  const chosen = choice(SHOWN, given);
+  const show = chosen === "all" ? undefined : chosen;
+  const fleet = useResource("listMinions", { query: { target, show, cursor, ...WANTED } }, { every: SELDOM_MS });
+  const none =
+    target || show ? (
+      <Blank icon="search" title="No minion matches">
+        A target is a glob such as <code>web*</code>, or a compound such as <code>G@os:Debian and not db*</code>.
+      </Blank>
+    ) : (
+      <Blank icon="fleet" title="No minions yet">
+        Start <code>minion serve</code> on a server, and accept its key. It then shows here.
+      </Blank>
+    );
+  return (
+    <Page title="Fleet">
+      <div class="inline">
+        <Search
+          name="target"
+          label="Target"
+          hint="Target, such as web* and G@os:Debian"
+          invalid={fleet.failure?.status === 400}
+        />
+        <Choices name="show" values={SHOWN} chosen={chosen} counts={usable(fleet)?.counts} />
+      </div>
+      <Listing from={fleet} none={none} byName>
+        {(items) => <Table label="Minions" columns={COLUMNS} rows={items} keyOf={({ id }) => id} />}
+      </Listing>
+    </Page>
+  );
+}
