@@ -9,7 +9,7 @@ import type { Call } from "../shared/functions/fleet.ts";
 import type { FunctionDefinition } from "../shared/functions/function.ts";
 import type { Catalogue } from "../shared/functions/registry.ts";
 import type { Logger } from "../shared/host/log.ts";
-import type { Dict } from "../shared/values/value.ts";
+import type { Dict, Value } from "../shared/values/value.ts";
 import type { Bus } from "./bus/bus.ts";
 import type { EventRates } from "./bus/event-rates.ts";
 import type { MasterIdentity } from "./gateway/certificate.ts";
@@ -27,7 +27,11 @@ export interface Caller {
   readonly signal?: AbortSignal;
   /** Hands the caller something to show at once, such as an event or a step. */
   progress?(item: unknown): Promise<void>;
+  /** Takes the place of the master's own services, for a user who is limited to some minions. */
+  readonly view?: View;
 }
+
+export type View = Partial<Master> & { showsOption?(name: Value): boolean };
 
 export interface Master {
   /** `config.id` is the option `id`, else HOST_master. */
@@ -58,7 +62,7 @@ export interface Master {
 }
 
 /** `call` is the runner's own, as it was made. */
-export type RunnerContext = Master & Required<Caller> & { readonly call: Call };
+export type RunnerContext = Master & View & Required<Omit<Caller, "view">> & { readonly call: Call };
 export type RunnerDefinition<Table extends ArgTable = ArgTable> = FunctionDefinition<Table, RunnerContext>;
 
 /** Exported as `up` from `manage.runners.ts`, it is the runner `manage.up`; from a `.wheels.ts` file, a wheel function. */

@@ -27,20 +27,26 @@ export type Side = "runner" | "wheel";
 
 /** Every method checks, and throws `NotAllowed`; what it gives is filtered; what it does or refuses is audited. */
 export interface Principal extends Identity {
-  /** Whether some minions are hidden. To the principal they do not exist: targets pass over them, look-ups miss them. */
+  /** Whether some minions are hidden. Look-ups miss them, and a target is never tried on them. */
   readonly limited: boolean;
   sees(minion: string): Promise<boolean>;
   /** Aborted when `signal` is, or the session or token expires or is revoked. Abort `signal` when the stream ends. */
   whileValid(signal: AbortSignal): AbortSignal;
 
-  /** The resolved minions on which all of the calls may run. It sends nothing; only a refusal is audited. */
+  /**
+   * The resolved minions on which all of the calls may run. It refuses a target that plainly asks for more, or
+   * names none of a limited user's minions. It sends nothing; only a refusal is audited.
+   */
   checkJob(calls: readonly Call[], target: Target): Promise<string[]>;
-  /** With `minions`, such as one batch of those from `checkJob`, it sends to these alone, and checks them again. */
+  /**
+   * With `minions`, such as one batch of those from `checkJob`, it sends to these alone, and checks them again. Here
+   * and in `call`, a `jid` must come from `jobs.newJid`, never from the client.
+   */
   publish(job: Omit<JobRequest, "user">): Promise<PublishedJob>;
 
   /** Whether some call of the function could be allowed, for showing or hiding a button. It audits nothing. */
   may(side: Side, name: string): boolean;
-  /** Checks and audits a call that the caller then carries out by other means, such as a plan. */
+  /** Checks and audits a call that the caller then carries out by other means, such as a plan. No limited user passes. */
   permit(side: Side, call: Call): Promise<void>;
   /** Runs it to its end, as `Master.runner` and `Master.wheel` do. */
   call(side: Side, call: Call, caller?: Omit<Caller, "user">): Promise<Outcome>;
@@ -53,11 +59,11 @@ export interface Principal extends Identity {
   readonly keys: Pick<Keys, "list"> & {
     change(action: "accept" | "reject" | "delete", keys: readonly MinionKey[]): Promise<MinionKey[]>;
   };
-  /** Others' jobs need `@jobs` or the runner `jobs.list_job`. */
+  /** Another's job shows where the principal could have run it, or with `@jobs` on all of their minions. */
   readonly jobs: Pick<Jobs, "find" | "list" | "active" | "cancel">;
   /** `follow` also ends with the session. */
   readonly events: Pick<Bus, "cursor" | "cursorAt" | "follow">;
-  /** A hidden run gives the error of one that does not exist. `follow` also ends with the session. */
+  /** A limited user has none. A hidden run gives the error of one that does not exist. `follow` also ends with the session. */
   readonly runs: Pick<Runs, "list" | "page" | "follow"> & {
     /** Gives the run's id, once it is stored. `id` is from `jobs.newJid`; by default a new one. */
     start(call: Call, id?: string): Promise<string>;

@@ -1,5 +1,6 @@
 import type { Program } from "../../shared/cli/command.ts";
 import { optionGroups } from "../groups.ts";
+import { accessCommands } from "./access.command.ts";
 import { checkCommands } from "./check.command.ts";
 import { cloudCommand, cloudProxyCommand } from "./cloud.command.ts";
 import { cpCommand } from "./cp.command.ts";
@@ -25,6 +26,7 @@ export const program: Program = {
     ...runsCommands,
     ...eventCommands,
     ...checkCommands,
+    ...accessCommands,
     destroyCommand,
     cpCommand,
     cloudCommand,
@@ -34,6 +36,8 @@ export const program: Program = {
     demoCommand,
   ],
   families: {
+    "api-tokens": "Make, list and revoke tokens for the HTTP API",
+    sessions: "List and end the sessions of users who have signed in",
     cloud: "Make, list and destroy cloud resources",
     keys: "Enrol minions: their keys, labels and join tokens",
     runs: "List, show, watch, cancel and resume runs",

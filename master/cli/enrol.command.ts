@@ -1,13 +1,7 @@
 import { type Command, defineCommand, repeated, toggle, valued } from "../../shared/cli/command.ts";
-import { integer, kind } from "../../shared/functions/args.ts";
+import { integer } from "../../shared/functions/args.ts";
 import { OUTPUT_FLAGS } from "../../shared/output/printer.ts";
-
-const UNIT_SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400 };
-
-const duration = kind("a time such as 90s, 30m, 1h or 7d", (value) => {
-  const [, count, unit = "s"] = /^(\d+(?:\.\d+)?)([smhd])?$/.exec(String(value)) ?? [];
-  return count === undefined ? undefined : Number(count) * (UNIT_SECONDS[unit] ?? 1);
-});
+import { duration } from "./flags.ts";
 
 const label = repeated("--label <name=value>", "A label for the minion; may be repeated");
 

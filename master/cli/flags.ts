@@ -8,6 +8,13 @@ export const seconds = kind("a number of seconds", (value) => {
   return found !== undefined && found >= 0 ? found : undefined;
 });
 
+const UNIT_SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400 };
+
+export const duration = kind("a time such as 90s, 30m, 1h or 7d", (value) => {
+  const [, count, unit = "s"] = /^(\d+(?:\.\d+)?)([smhd])?$/.exec(String(value)) ?? [];
+  return count === undefined ? undefined : Number(count) * (UNIT_SECONDS[unit] ?? 1);
+});
+
 export const TIMEOUT_FLAG = valued(
   "-t, --timeout <seconds>",
   "How long to wait for a minion that is away; one that is working is always waited for",

@@ -18,7 +18,7 @@ import { columns } from "./keys.ts";
 
 type TokenFlags = Invocation<typeof TOKEN_FLAGS>["flags"];
 
-const timeOf = (ms: number): string => new Date(ms).toISOString().replace(/\.\d+/, "");
+export const timeOf = (ms: number): string => new Date(ms).toISOString().replace(/\.\d+/, "");
 
 const asData = (token: JoinToken): Dict =>
   toDict({

@@ -56,11 +56,11 @@ const CATALOGUES = { function: functions, wheel: wheels };
 function recorded(kind: "runner" | "wheel", master: () => Master): Master["runner"] {
   return async (
     call,
-    { user, jid = master().jobs.newJid(), signal = master().stopping, progress = async () => {} },
+    { user, jid = master().jobs.newJid(), signal = master().stopping, progress = async () => {}, view },
   ) => {
     const definition = await (kind === "runner" ? master().runners : wheels).get(call.function);
-    const context = { ...master(), user, jid, signal, progress, call };
-    return context.jobs.record(kind, { jid, call, user }, () =>
+    const context = { ...master(), ...view, user, jid, signal, progress, call };
+    return master().jobs.record(kind, { jid, call, user }, () =>
       runDefinition(call.function, definition, context, call.args, call.kwargs),
     );
   };

@@ -122,6 +122,11 @@ async function reportOpenJobs({ jobs, log }: Daemon): Promise<void> {
   if (open.length) log.warning(`These jobs have not ended, and the next start takes them up: ${open.join(", ")}.`);
 }
 
+async function reportFaultyUsers({ config, log }: Daemon): Promise<void> {
+  const { faultsIn } = await import("../access/users.ts");
+  for (const fault of await faultsIn(config)) log.error(`${fault} Until it is mended, these users cannot sign in.`);
+}
+
 /** Runs the daemon until it is told to stop. `read` gives the configuration as it is on the disk. */
 export async function serve(config: Config, read: () => Promise<Config>, started: () => void): Promise<never> {
   const log = daemonLogger(config);
@@ -133,6 +138,7 @@ export async function serve(config: Config, read: () => Promise<Config>, started
   const warnOfOpenDoor = (): void => {
     if (keyOptions.read(master.config).auto_accept)
       log.warning("auto_accept is on: anyone who reaches the port can join.");
+    if (master.config.written.has("external_auth")) void reportFaultyUsers(master);
   };
   started();
   void manager.ready(listening);

@@ -8,7 +8,7 @@ import { type Master, perMaster } from "../services.ts";
 import { startAction, type Wait } from "./act.ts";
 import { Brake } from "./brake.ts";
 import { Intake } from "./intake.ts";
-import { Lanes } from "./lanes.ts";
+import { Lanes } from "../../shared/host/lanes.ts";
 import { type Action, type Ending, type Reaction, type Rendering, statusOf, troublesOf } from "./reaction.ts";
 import { reactorOptions } from "./reactor.options.ts";
 import type { render } from "./reactor.tasks.ts";

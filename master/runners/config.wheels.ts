@@ -5,5 +5,5 @@ export const values = defineRunner({
   summary: "Give the master's options, with secrets masked.",
   effect: "reads",
   args: {},
-  run: (_, { config }) => maskedOptions(config),
+  run: (_, { config, showsOption }) => maskedOptions(config, showsOption),
 });

@@ -9,7 +9,7 @@ const SECRET_NAME =
 const LOGIN_IN_URL = /(?<=:\/\/)[^/@\s]+(?=@)/g;
 
 /** The master's options, without those that are declared secret or are named like a secret, and without logins in URLs. */
-export function maskedOptions(config: Config): Value {
+export function maskedOptions(config: Config, isShown = (_name: Value) => true): Value {
   const entries = (config.groups ?? []).flatMap(({ table }) => Object.entries(table));
   const declared = new Set(entries.filter(([, arg]) => arg.secret).map(([name]) => name));
   const isSecret = (name: string, value: Value): boolean =>
@@ -20,5 +20,5 @@ export function maskedOptions(config: Config): Value {
     if (!isDict(value)) return value;
     return new Map([...value].map(([key, item]) => [mask(key), isSecret(str(key), item) ? MASK : mask(item)]));
   };
-  return mask(optionsDict(config));
+  return mask(new Map([...optionsDict(config)].filter(([name]) => isShown(name))));
 }

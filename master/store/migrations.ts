@@ -1,4 +1,5 @@
 import { createDashboard } from "./schema/dashboard.ts";
+import { createAccess } from "./schema/access.ts";
 import { createEvents } from "./schema/events.ts";
 import { createJobs } from "./schema/jobs.ts";
 import { createMine } from "./schema/mine.ts";
@@ -11,5 +12,5 @@ import type { Change } from "./store.ts";
 /** A store's version is the number of these that it has had. One that was released never changes. */
 export const MIGRATIONS: readonly (readonly Change[])[] = [
   [createMinions, createJobs, createEvents, createRuns, createReactions, createMine, createSchedule],
-  [createDashboard],
+  [createAccess, createDashboard],
 ];

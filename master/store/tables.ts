@@ -1,4 +1,5 @@
 import type { DashboardTables } from "./schema/dashboard.ts";
+import type { AccessTables } from "./schema/access.ts";
 import type { EventTables } from "./schema/events.ts";
 import type { JobTables } from "./schema/jobs.ts";
 import type { MineTables } from "./schema/mine.ts";
@@ -10,7 +11,8 @@ import type { VersionTables } from "./schema/version.ts";
 
 /** A subject keeps its tables in a file of schema/, and is named here and in migrations.ts. */
 export interface Tables
-  extends EventTables,
+  extends AccessTables,
+    EventTables,
     DashboardTables,
     JobTables,
     MineTables,

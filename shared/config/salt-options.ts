@@ -17,7 +17,7 @@ const CONSEQUENTIAL: readonly [names: string, consequence: string, harmless?: re
   ["master_tops", "Only top files assign states."],
   ["ext_pillar decrypt_pillar", "Pillar will lack this data."],
   ["gitfs_remotes hgfs_remotes svnfs_remotes", "These files are not served."],
-  ["publisher_acl publisher_acl_blacklist external_auth sudo_acl", "Only the master's own user can run commands."],
+  ["publisher_acl publisher_acl_blacklist sudo_acl", "Only the master's own user can run commands."],
   ["autosign_grains_dir", "Use a join token, from 'master keys token'."],
   ["ext_job_cache", "Nothing is sent there."],
   ["master_job_cache", "Jobs are kept in the master's own store.", ["local_cache"]],

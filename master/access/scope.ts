@@ -1,0 +1,104 @@
+// What a permission list comes to on the fleet. No answer of it depends on what a hidden minion is called, or holds.
+import type { Target } from "../../shared/functions/fleet.ts";
+import { type Candidate, compileTarget, type Matcher, TargetError } from "../../shared/targeting/target.ts";
+import { targetingOptions } from "../../shared/targeting/targeting.options.ts";
+import { withTargetAllowance } from "../../shared/values/regex-guard.ts";
+import { str } from "../../shared/values/repr.ts";
+import { asList } from "../../shared/values/value.ts";
+import type { KnownMinion } from "../keys/keys.ts";
+import type { Master } from "../services.ts";
+import type { Permissions } from "./permissions.ts";
+import { NotAllowed } from "./refusals.ts";
+
+export const wordsOf = ({ expression }: Target): string[] => asList(expression).flatMap((one) => str(one).split(/\s+/));
+
+/** With these, a pillar can be guessed a letter at a time. */
+function hasPillarPattern(target: Target): boolean {
+  if (target.type === "compound") return wordsOf(target).some((word) => /^J.?@|^I.?@.*[*?[]/s.test(word));
+  return target.type === "pillar_pcre" || (target.type === "pillar" && /[*?[]/.test(str(target.expression)));
+}
+
+export class Scope {
+  readonly limited: boolean;
+  readonly #compiled = new Map<string, Matcher | undefined>();
+
+  constructor(
+    private readonly master: Master,
+    readonly permissions: Permissions,
+  ) {
+    this.limited = permissions.limits.length > 0;
+  }
+
+  compile(target: Target): Matcher {
+    const { nodegroups } = targetingOptions.read(this.master.config);
+    try {
+      return compileTarget(target, { nodegroups, delimiter: target.delimiter });
+    } catch (error) {
+      if (!(error instanceof TargetError)) throw error;
+      // The nearest nodegroup may be one of hidden minions.
+      throw new TargetError(error.message.replace(/(There is no nodegroup '.*'\.) Did you mean.*/s, "$1"));
+    }
+  }
+
+  #ruleFor(expression: string): Matcher | undefined {
+    try {
+      if (!this.#compiled.has(expression)) this.#compiled.set(expression, this.compile({ expression, type: "compound" }));
+    } catch (error) {
+      if (!(error instanceof TargetError)) throw error;
+      this.#compiled.set(expression, undefined);
+    }
+    return this.#compiled.get(expression);
+  }
+
+  /** A rule covers no minion whose data it needs and the master lacks: `not G@role:db` must not take in a new `db2`. */
+  covers(targets: readonly string[], minion: Candidate): boolean {
+    return targets.some((expression) => {
+      const rule = this.#ruleFor(expression);
+      if (!rule || (rule.needsGrains && !minion.grains) || (rule.needsPillar && !minion.pillar)) return false;
+      return !(rule.needsLabels && !minion.labels) && rule(minion);
+    });
+  }
+
+  shows(minion: Candidate): boolean {
+    return !this.limited || this.covers(this.permissions.limits, minion);
+  }
+
+  /** An id with no accepted key is judged by itself alone. */
+  async candidate(id: string): Promise<Candidate> {
+    return (await this.master.minions.get(id)) ?? { id };
+  }
+
+  async sees(id: string): Promise<boolean> {
+    return !this.limited || this.shows(await this.candidate(id));
+  }
+
+  async seen<T>(items: readonly T[], idOf: (item: T) => string): Promise<T[]> {
+    const kept: T[] = [];
+    for (const item of items) if (await this.sees(idOf(item))) kept.push(item);
+    return kept;
+  }
+
+  async list(): Promise<KnownMinion[]> {
+    return (await this.master.minions.list()).filter((minion) => this.shows(minion));
+  }
+
+  async get(id: string): Promise<KnownMinion | undefined> {
+    const minion = await this.master.minions.get(id);
+    return minion && this.shows(minion) ? minion : undefined;
+  }
+
+  /** The target is never tried on a hidden minion. */
+  async resolve(target: Target): Promise<string[]> {
+    if (hasPillarPattern(target)) await this.#requirePillar();
+    if (!this.limited) return this.master.minions.resolve(target);
+    const [matches, own] = [this.compile(target), await this.list()];
+    return withTargetAllowance(() => own.filter((minion) => matches(minion)).map(({ id }) => id));
+  }
+
+  async #requirePillar(): Promise<void> {
+    const readable = this.permissions.targetsFor("pillar.items", "all");
+    if (readable.includes("*") || this.permissions.mayCall("runner", "cache.pillar", "all")) return;
+    if ((await this.list()).every((minion) => this.covers(readable, minion))) return;
+    throw new NotAllowed("A pillar target with a pattern needs the permission for pillar.items. Give an exact value.");
+  }
+}
