@@ -77,7 +77,9 @@ test("a right guess about a hidden minion gets the answer of a wrong one", async
         expect(await said(who.minions.resolve(right))).toBe(await said(who.minions.resolve(wrong)));
       }
     }
-    expect(await said(who.minions.resolve(targetOf("db2s", "nodegroup")))).toBe("refused: There is no nodegroup 'db2s'.");
+    expect(await said(who.minions.resolve(targetOf("db2s", "nodegroup")))).toBe(
+      "refused: There is no nodegroup 'db2s'.",
+    );
   }
 });
 
@@ -121,7 +123,9 @@ test("no runner or wheel function names a hidden minion, or sends it a job", asy
   const takesTime = /^(state\.event|test\.sleep)$|^cache\.clear|^key\.(accept|reject|delete)/;
   for (const [side, catalogue] of [["runner", master.runners] as const, ["wheel", master.wheels] as const]) {
     for (const [name, { args }] of await catalogue.all()) {
-      const kwargs = Object.fromEntries(Object.entries(given).filter(([key]) => key in args));
+      const kwargs = Object.fromEntries(
+        Object.entries(given).filter(([key]) => key in args && args[key].role !== "unsupported"),
+      );
       if (!takesTime.test(name)) answers.set(name, await said(wendy.call(side, callOf(name, [], kwargs))));
     }
   }
@@ -142,11 +146,16 @@ test("a runner's changes stay within the limit, and its jobs within the user's f
     ["runner", "cache.clear_all"],
     ["wheel", "key.delete"],
   ];
-  await expect((await as("pia")).call("runner", callOf("salt.execute", ["web1", "cmd.run"]))).rejects.toThrow(NotAllowed);
+  await expect((await as("pia")).call("runner", callOf("salt.execute", ["web1", "cmd.run"]))).rejects.toThrow(
+    NotAllowed,
+  );
   expect(web1.jobs).toEqual([]);
   for (const [side, name] of calls) await wendy.call(side, callOf(name, ["*"]));
   expect(await wendy.keys.change("delete", await master.keys.list())).toEqual([]);
-  expect((await master.keys.list()).map(({ id, status }) => `${id} ${status}`)).toEqual(["db1 accepted", "db2 pending"]);
+  expect((await master.keys.list()).map(({ id, status }) => `${id} ${status}`)).toEqual([
+    "db1 accepted",
+    "db2 pending",
+  ]);
   expect((await master.minions.get("db1"))?.grains?.get("role")).toBe("db");
 });
 
@@ -165,8 +174,16 @@ test("jobs, events and runs show only the user's part", async () => {
   await until("presence", async () => (await eventsOf(admin)).some(({ tag }) => tag === "salt/presence/present"));
 
   const events = await eventsOf(wendy);
-  expect(textOf([events, await wendy.jobs.list(), await wendy.jobs.find(both), await wendy.keys.list()])).not.toMatch(/db\d/);
-  const tags = [`salt/job/${both}/new`, `salt/job/${both}/ret/web1`, `salt/run/${own.jid}/ret`, "app/ready", "salt/auth"];
+  expect(textOf([events, await wendy.jobs.list(), await wendy.jobs.find(both), await wendy.keys.list()])).not.toMatch(
+    /db\d/,
+  );
+  const tags = [
+    `salt/job/${both}/new`,
+    `salt/job/${both}/ret/web1`,
+    `salt/run/${own.jid}/ret`,
+    "app/ready",
+    "salt/auth",
+  ];
   expect(events.map(({ tag }) => tag)).toEqual(expect.arrayContaining([...tags, "salt/presence/present"]));
   expect(await wendy.jobs.find(hidden)).toBeUndefined();
   expect((await wendy.jobs.find(own.jid))?.replies[0]?.value).toEqual(["web1"]);

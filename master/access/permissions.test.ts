@@ -19,7 +19,13 @@ const configOf = (options: Record<string, Data>): Config => ({
 test("a function's pattern matches from its start, on all minions or on a target", () => {
   const list = permissions("test.version", { "web*": ["pkg.*", "cmd.run$"] }, { "G@os:Debian": "pkg" }, "@runner");
   const targetsFor = (name: string) => list.targetsFor(name, "all");
-  expect(["test.versions", "pkg.install", "cmd.run", "cmd.run_all", "mypkg.install"].map(targetsFor)).toEqual([["*"], ["web*", "G@os:Debian"], ["web*"], [], []]);
+  expect(["test.versions", "pkg.install", "cmd.run", "cmd.run_all", "mypkg.install"].map(targetsFor)).toEqual([
+    ["*"],
+    ["web*", "G@os:Debian"],
+    ["web*"],
+    [],
+    [],
+  ]);
   expect(targetsFor("saltutil.find_job")).toEqual(["web*", "G@os:Debian"]);
 });
 
@@ -73,14 +79,24 @@ test("a limit holds for the value that the function gets, however it is given", 
 });
 
 test("a user gets their own entries and their groups', and those of '*' if they have none of their own", () => {
-  const block = { "*": ["any"], "ann.lee": ["ann"], "steve|admin.*": ["regex"], "ci-?": { "web*": ["glob"] }, "ops%": ["ops"] };
+  const block = {
+    "*": ["any"],
+    "ann.lee": ["ann"],
+    "steve|admin.*": ["regex"],
+    "ci-?": { "web*": ["glob"] },
+    "ops%": ["ops"],
+  };
   const listOf = (name: string, groups: string[] = [], more = {}, eauth = "pam") =>
     listFor(configOf({ external_auth: { [eauth]: block }, ...more }), { name, eauth, groups });
   expect(listOf("ann.lee", ["ops"])).toEqual(["ann", "ops"]);
   expect(listOf("ann.lee", [], { permissive_acl: true })).toEqual(["any", "ann"]);
   expect(listOf("Ann.Lee", [], {}, "ldap")).toEqual(["ann"]);
   expect(listOf("bob", ["ops"])).toEqual(["any", "ops"]);
-  expect([listOf("steve"), listOf("admin2"), listOf("ci-1")]).toEqual([["regex"], ["regex"], [toDict({ "web*": ["glob"] })]]);
+  expect([listOf("steve"), listOf("admin2"), listOf("ci-1")]).toEqual([
+    ["regex"],
+    ["regex"],
+    [toDict({ "web*": ["glob"] })],
+  ]);
   for (const name of ["annxlee", "steven", "ops%", "ann*", ".*"]) expect(listOf(name), name).toEqual(["any"]);
 });
 
@@ -97,7 +113,7 @@ test("each fault in external_auth is named, with its place", async () => {
   const faults = await faultsIn(configOf({ external_auth: { file, django: { a: [".*"] }, ldap: {} } }));
   const expected = [
     /^master, line 3: external_auth:file: .*no argument '\^filenam'/,
-    /file:star: '\*' is not a regular expression/,
+    /file:star: The regular expression '\*' is not valid/,
     /file:two: .* a mapping with one key/,
     /file:shape: .* the list 'args'/,
     /file:target: .*web\* and/,

@@ -31,7 +31,7 @@ function patternOf(value: Value): PyRegex {
   try {
     return compileRegex(str(value));
   } catch (error) {
-    throw new UserError(`${repr(value)} is not a regular expression (${messageOf(error)}). '.*' matches anything.`);
+    throw new UserError(`${messageOf(error)} '.*' matches anything.`);
   }
 }
 
