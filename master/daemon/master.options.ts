@@ -17,9 +17,8 @@ export const masterOptions = new OptionGroup("Master", ["master"], {
   gather_job_timeout: optional(number("Seconds more for a minion that is connected or has been sent the job."), 10),
   heartbeat_interval: optional(number("Seconds between heartbeats on a minion's link. Three silent ones end it."), 10),
   reconnect_grace: optional(number("Seconds that a run waits for a minion after a dropped link or a restart."), 60),
-  keep_jobs_seconds: optional(
-    number("How long finished jobs, events and reactions are kept; 0 for ever. By default a day."),
-  ),
+  keep_jobs_seconds: optional(number("How long finished jobs and reactions are kept; 0 for ever. By default a day.")),
+  keep_events_seconds: optional(number("How long events are kept; 0 for ever. By default as long as jobs.")),
   keep_jobs: optional(number("The older form of `keep_jobs_seconds`, in hours."), 24),
   worker_threads: optional(integer("How many workers may render at once. By default one for each processor.")),
   worker_memory: optional(integer("The most memory, in MiB, that one worker's heap may take."), 1024),

@@ -10,7 +10,7 @@ import type { Daemon } from "./assemble.ts";
 
 /** The options that sockets, timers and pools are made from, once. */
 const NEED_RESTART = `id interface ret_port heartbeat_interval worker_threads worker_memory worker_idle_seconds
-  run_workers runs_per_worker keep_runs_seconds presence_events loop_interval reactor_renders schedule
+  run_workers runs_per_worker presence_events loop_interval reactor_renders schedule
   event_return event_return_whitelist event_return_blacklist metrics_port metrics_interface`.split(/\s+/);
 
 /** If it throws, nothing has changed. */

@@ -19,33 +19,16 @@ import { admission } from "./admission.ts";
 import { assemble, type Daemon } from "./assemble.ts";
 import { claimStore } from "./claim-store.ts";
 import { startEventReturn } from "./event-return.ts";
+import { keepSweeping } from "./expiry.ts";
 import { masterOptions } from "./master.options.ts";
 import { reloadMaster } from "./reload.ts";
 import { minionMethods } from "./session.ts";
-
-/** Also the time to the first sweep, by when every run that was cut off has found its job again. */
-const SWEEP_MS = 10 * 60_000;
 
 export interface RunningMaster {
   readonly master: Daemon;
   readonly port: number;
   /** Jobs and runs in flight stay stored as they are, and the next start takes them up. */
   stop(): Promise<void>;
-}
-
-function expireOldWork(master: Daemon): NodeJS.Timeout {
-  const { log, bus, records } = master;
-  const sweep = async (): Promise<void> => {
-    const { keep_jobs, keep_jobs_seconds = keep_jobs * 3600 } = masterOptions.read(master.config);
-    const before = Date.now() - keep_jobs_seconds * 1000;
-    for (const kept of [reactorOf(master).records, records, bus]) {
-      for (let more = keep_jobs_seconds > 0; more; ) more = await kept.expire(before);
-    }
-  };
-  return setInterval(
-    () => sweep().catch((error) => log.error(`Old jobs were not deleted: ${messageOf(error)}`)),
-    SWEEP_MS,
-  );
 }
 
 export async function startMaster(config: Config, log: Logger): Promise<RunningMaster> {
@@ -74,12 +57,7 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
     undo.push(store.close);
     const master = await assemble(config, log, store, stopping.signal);
     const { identity, onFault, control } = master;
-    const sweeper = expireOldWork(master);
-    undo.push(
-      master.workers.close,
-      () => master.jobs.close(),
-      () => clearInterval(sweeper),
-    );
+    undo.push(master.workers.close, () => master.jobs.close());
     startEventReturn(master);
     await reactorOf(master).open();
     const methods = minionMethods.bind(undefined, master);
@@ -100,6 +78,7 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
     undo.push(gateway.close);
     await runsOf(master).ready;
     reactorOf(master).begin();
+    void keepSweeping(master);
     undo.push(await openControlSocket(config, { dispatch: control, onFault }));
     const { metrics_interface, metrics_port } = masterOptions.read(config);
     if (metrics_port) {

@@ -9,7 +9,6 @@ import { LiveRun } from "./live-run.ts";
 import { type LockState, Locks } from "./locks.ts";
 import { type Cancel, type RunRecord, RunRecords, type RunSummary } from "./records.ts";
 import { resumption } from "./resume.ts";
-import { runOptions } from "./runs.options.ts";
 import type { Item } from "./view.ts";
 
 export interface RunRequest {
@@ -30,8 +29,6 @@ export interface Page {
   /** Once it has ended. */
   readonly outcome?: Outcome;
 }
-
-const HOUR_MS = 3_600_000;
 
 /** What a run is called in listings. It checks the call's arguments on the way. */
 function titleOf(call: Call): string {
@@ -63,14 +60,6 @@ export class Runs {
       await run.say("", "The master restarted. The run goes on from its journal.");
       this.#inBackground(run, true);
     }
-    const { keep_runs_seconds: seconds } = runOptions.read(this.master.config);
-    if (!seconds) return;
-    const tidy = (): Promise<void> =>
-      this.#records
-        .deleteEndedBefore(Date.now() - seconds * 1000)
-        .catch((error) => this.master.log.error(`Old runs could not be deleted: ${messageOf(error)}`));
-    setInterval(tidy, HOUR_MS).unref();
-    await tidy();
   }
 
   #enliven(record: RunRecord): LiveRun {

@@ -22,6 +22,8 @@ import { Peer, type PeerOptions } from "./peer.ts";
 export interface DialOptions extends Pick<PeerOptions, "dispatch" | "onFault"> {
   readonly host: string;
   readonly port: number;
+  /** The address to dial from. */
+  readonly localAddress?: string;
   /** Throws unless this is the master that is wanted. `earlier` keys vouch for its own. Nothing has been sent yet. */
   trust(fingerprint: string, earlier: readonly string[]): void;
 }
@@ -46,11 +48,12 @@ export interface Dialled {
 
 const CONNECT_LIMIT_MS = 20_000;
 
-function connect({ host, port }: DialOptions): Promise<tls.TLSSocket> {
+function connect({ host, port, localAddress }: DialOptions): Promise<tls.TLSSocket> {
   return new Promise((resolve, reject) => {
     // No authority vouches for a master: `trust` checks its key instead.
     const servername = net.isIP(host) ? undefined : host;
-    const socket = tls.connect({ host, port, servername, minVersion: "TLSv1.3", rejectUnauthorized: false });
+    const route: net.TcpNetConnectOpts = { host, port, localAddress };
+    const socket = tls.connect({ ...route, servername, minVersion: "TLSv1.3", rejectUnauthorized: false });
     socket.setNoDelay().setTimeout(CONNECT_LIMIT_MS, () => socket.destroy(new UserError("It did not answer in time.")));
     socket.on("error", reject).once("secureConnect", () => resolve(socket));
   });

@@ -21,3 +21,25 @@ export function memoryMiB(daemon: number): number {
   const group = fs.readdirSync("/proc").filter((name) => /^\d+$/.test(name) && statOf(name)[2] === daemon);
   return sum(group.map((pid) => Number(/^Pss:\s+(\d+)/m.exec(procFile(pid, "smaps_rollup"))?.[1] ?? 0))) / 1024;
 }
+
+/** What a process has allocated and holds. Unlike its PSS, it does not move as other programs start and end. */
+export const anonymousMiB = (pid: number): number =>
+  Number(/^RssAnon:\s+(\d+)/m.exec(procFile(pid, "status"))?.[1] ?? 0) / 1024;
+
+export const childrenOf = (parents: number[]): number[] =>
+  fs
+    .readdirSync("/proc")
+    .map(Number)
+    .filter((pid) => pid && parents.includes(statOf(pid)[1] ?? 0));
+
+/** Of a process, and of its children that have ended. */
+export const cpuSeconds = (pid: number): number => sum(statOf(pid).slice(11, 15)) / 100;
+
+export async function seconds(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return (performance.now() - start) / 1000;
+}
+
+export const show = (what: string, figure: number, unit = "", digits = 1): void =>
+  console.log(`${what.padEnd(48)}${figure.toFixed(digits).padStart(8)} ${unit}`);

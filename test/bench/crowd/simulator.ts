@@ -1,0 +1,123 @@
+// One process of simulated minions, which speak the real protocol over TLS. crowd.ts starts it and hears its tally.
+import { setTimeout as sleep } from "node:timers/promises";
+import { retryDelay } from "../../../minion/daemon/link.ts";
+import { remoteFiles } from "../../../minion/daemon/remote-files.ts";
+import { coreGrains } from "../../../minion/grains/load.ts";
+import { loadConfig } from "../../../shared/config/load.ts";
+import { dial } from "../../../shared/protocol/dial.ts";
+import { type JobMessage, type TO_MASTER, TO_MINION } from "../../../shared/protocol/messages.ts";
+import { type Ask, asker, serve } from "../../../shared/protocol/methods.ts";
+import type { Peer } from "../../../shared/protocol/peer.ts";
+import type { Dict, Value } from "../../../shared/values/value.ts";
+import { newIdentity } from "../../support/identity.ts";
+import { convergedResult, SLS_FILES, TEMPLATES } from "./tree.ts";
+
+export interface Plan {
+  readonly port: number;
+  readonly localAddress: string;
+  /** Of a minion's configuration, for its grains. */
+  readonly directory: string;
+  readonly first: number;
+  readonly count: number;
+  /** Real minions each have a processor. These share one, so only this many may be in a handshake at once. */
+  readonly dialling: number;
+}
+
+export interface Tally {
+  joined: number;
+  /** Links that ended after they had joined. */
+  dropped: number;
+}
+
+/** As a real minion's default. */
+const LONGEST_RETRY_MS = 10_000;
+const TALLY_MS = 100;
+
+type AskMaster = Ask<typeof TO_MASTER>;
+
+/** The requests of a real highstate, through the real file client. Nothing is rendered or written. */
+async function highstate(ask: AskMaster, grains: Dict): Promise<Value> {
+  const pillar = await ask("pillar", { grains });
+  const files = remoteFiles(ask, "");
+  await files.environments();
+  await files.list("base");
+  for (const file of [...SLS_FILES, ...TEMPLATES]) {
+    if (!(await files.read(file, "base"))) throw new Error(`The master has no ${file}.`);
+  }
+  return convergedResult(String(pillar.get("owner")));
+}
+
+class Simulator {
+  readonly tally: Tally = { joined: 0, dropped: 0 };
+  #dialling = 0;
+  readonly #queue: (() => void)[] = [];
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly grains: Dict,
+  ) {}
+
+  async #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#dialling >= this.plan.dialling) await new Promise<void>((resolve) => this.#queue.push(resolve));
+    else this.#dialling++;
+    return work().finally(() => {
+      const next = this.#queue.shift();
+      if (next) next();
+      else this.#dialling--;
+    });
+  }
+
+  /** Answers every job but a highstate with True, and dials again whenever its link ends. */
+  async live(id: string): Promise<never> {
+    const identity = newIdentity(id);
+    const grains = (): Dict => new Map([...this.grains, ["id", id]]);
+    let [peer, ask]: [Peer?, AskMaster?] = [];
+    const work = async ({ jid, call }: JobMessage, ask: AskMaster): Promise<void> => {
+      const outcome = await (call.function === "state.apply" ? highstate(ask, grains()) : Promise.resolve(true)).then(
+        (value) => ({ value, retcode: 0 }),
+        (error) => ({ value: String(error), retcode: 1 }),
+      );
+      await ask("result", { jid, ...outcome });
+      if (call.function === "crowd.redial") peer?.close();
+    };
+    const dispatch = serve(TO_MINION, {
+      accepted() {},
+      rotated() {},
+      cancel: () => false,
+      job(job) {
+        setImmediate(() => ask && work(job, ask).catch(() => {}));
+        return "started";
+      },
+    });
+    const join = async (): Promise<Peer> => {
+      const link = await dial({ ...this.plan, host: "127.0.0.1", trust() {}, dispatch });
+      try {
+        await link.hello(identity);
+        ask = asker(link.peer);
+        await ask("introduce", { process: "only", grains: grains() });
+        await ask("reconcile", { ledger: "only", jobs: [] });
+        return link.peer;
+      } catch (error) {
+        link.peer.close();
+        throw error;
+      }
+    };
+    for (let failures = 0; ; await sleep(retryDelay(failures++, LONGEST_RETRY_MS))) {
+      peer = await this.#inTurn(join).catch(() => undefined);
+      if (!peer) continue;
+      this.tally.joined++;
+      await peer.closed;
+      this.tally.joined--;
+      this.tally.dropped++;
+      failures = 0;
+    }
+  }
+}
+
+export function main([text = ""]: string[]): void {
+  const plan: Plan = JSON.parse(text);
+  const simulator = new Simulator(plan, coreGrains(loadConfig("minion", { directory: plan.directory, groups: [] })));
+  for (let i = 0; i < plan.count; i++) void simulator.live(`minion${plan.first + i}`);
+  setInterval(() => process.send?.(simulator.tally), TALLY_MS);
+  process.once("disconnect", () => process.exit());
+}
