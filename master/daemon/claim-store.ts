@@ -1,9 +1,12 @@
 // One process at a time has the store open: the daemon, or for a moment `master keys` while the daemon is down.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Config, ownFolder } from "../../shared/config/config.ts";
 import { connectControl } from "../control/client.ts";
-import { openStore } from "../store/open.ts";
+import { openStore, type StorePlace } from "../store/open.ts";
+import { postgresUrl } from "../store/postgres/url.ts";
 import { StoreLockedError } from "../store/sqlite.ts";
+import { storeOptions } from "../store/store.options.ts";
 import type { Store } from "../store/store.ts";
 
 const PATIENCE_MS = 30_000;
@@ -18,11 +21,17 @@ const isServing = (config: Config): Promise<boolean> =>
     () => false,
   );
 
+export const storePlace = (config: Config): StorePlace => ({
+  data: ownFolder(config, "data"),
+  keys: ownFolder(config, "keys"),
+  postgres: postgresUrl(storeOptions.read(config).store, config.places.get("store")),
+});
+
 /** Waits for whoever has the store, unless that is a master that serves: then it throws `StoreLockedError`. */
 export async function claimStore(config: Config): Promise<Store> {
   for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(RETRY_MS)) {
     try {
-      return await openStore({ data: ownFolder(config, "data"), keys: ownFolder(config, "keys") });
+      return await openStore(storePlace(config));
     } catch (error) {
       if (!(error instanceof StoreLockedError) || Date.now() > deadline || (await isServing(config))) throw error;
     }

@@ -11,7 +11,7 @@ import type { Daemon } from "./assemble.ts";
 /** The options that sockets, timers and pools are made from, once. */
 const NEED_RESTART = `id interface ret_port heartbeat_interval worker_threads worker_memory worker_idle_seconds
   run_workers runs_per_worker presence_events loop_interval reactor_renders schedule
-  event_return event_return_whitelist event_return_blacklist metrics_port metrics_interface`.split(/\s+/);
+  event_return event_return_whitelist event_return_blacklist metrics_port metrics_interface store cluster_lease`.split(/\s+/);
 
 /** If it throws, nothing has changed. */
 export function reloadMaster(master: Daemon, fresh: Config): Reloaded {

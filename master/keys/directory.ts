@@ -17,6 +17,7 @@ const EMPTY: Omit<Row, "id"> = {
   grains: null,
   pillar: null,
   ledger: null,
+  ledger_replaced: null,
   process: null,
   process_replaced: null,
   boot: null,
@@ -129,7 +130,7 @@ export class Directory implements Minions {
     for (const part of ["ledger", "process", "boot"] as const) {
       if (now[part] === undefined || now[part] === row?.[part]) continue;
       changes[part] = now[part];
-      if (part !== "ledger" && row?.[part]) changes[`${part}_replaced`] = Date.now();
+      if (row?.[part]) changes[`${part}_replaced`] = Date.now();
     }
     if (Object.keys(changes).length > 0) await this.#update(id, changes);
   }

@@ -1,3 +1,4 @@
+import { createCluster } from "./schema/cluster.ts";
 import { createEvents } from "./schema/events.ts";
 import { createJobs } from "./schema/jobs.ts";
 import { createMine } from "./schema/mine.ts";
@@ -10,4 +11,5 @@ import type { Change } from "./store.ts";
 /** A store's version is the number of these that it has had. One that was released never changes. */
 export const MIGRATIONS: readonly (readonly Change[])[] = [
   [createMinions, createJobs, createEvents, createRuns, createReactions, createMine, createSchedule],
+  [createCluster],
 ];

@@ -1,14 +1,20 @@
-import { randomBytes } from "node:crypto";
 import fs from "node:fs";
-import path from "node:path";
+import os from "node:os";
 import { messageOf, UserError } from "../../shared/errors.ts";
-import { readIfThere, replaceFile } from "../../shared/host/atomic.ts";
+import type { Engine } from "./engine.ts";
+import { fetchKey, keyFileIn, loadSealer } from "./key.ts";
 import { MIGRATIONS } from "./migrations.ts";
-import { CommitQueue, type Engine } from "./queue.ts";
+import { CommitQueue } from "./queue.ts";
 import { createVersion, type VersionTables } from "./schema/version.ts";
-import { KEY_BYTES, sealer } from "./seal.ts";
-import { openSqlite } from "./sqlite.ts";
-import type { Database, Store } from "./store.ts";
+import { lockFolder, openSqlite } from "./sqlite.ts";
+import type { Store } from "./store.ts";
+
+export interface StorePlace {
+  readonly data: string;
+  readonly keys: string;
+  /** Without it the store is a file in `data`. */
+  readonly postgres?: URL;
+}
 
 type Stamp = VersionTables["store_version"];
 
@@ -25,45 +31,47 @@ async function readStamp({ db, name }: Engine): Promise<Stamp | undefined> {
   );
 }
 
-function loadSealer(file: string, stamp: Stamp | undefined): ReturnType<typeof sealer> {
-  if (!stamp && !fs.existsSync(file)) {
-    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    replaceFile(file, `${randomBytes(KEY_BYTES).toString("base64")}\n`, { mode: 0o600, sync: true });
-  }
-  const text = readIfThere(file)?.toString() ?? "";
-  try {
-    const made = sealer(Buffer.from(text, "base64"));
-    made.unseal(stamp?.canary ?? made.seal(null));
-    return made;
-  } catch {
-    throw new UserError("This key is missing, or is not the one that the store is sealed with. Restore it.", { file });
-  }
+/** Makes the store, or brings it up to date. It looks again, for another master may have done so meanwhile. */
+async function migrate(engine: Engine, keyFile: string): Promise<Stamp> {
+  const { db, types } = engine;
+  const before = await readStamp(engine);
+  if (before?.version === MIGRATIONS.length) return before;
+  const stamp = { version: MIGRATIONS.length, canary: loadSealer(keyFile, before?.canary).seal(null) };
+  const changes = [...(before ? [] : [createVersion]), ...MIGRATIONS.slice(before?.version).flat()];
+  for (const change of changes) await change(db, types);
+  await db.deleteFrom("store_version").execute();
+  await db.insertInto("store_version").values(stamp).execute();
+  // Masters of the earlier format lose their leases, and so can write no more.
+  await db.deleteFrom("masters").execute();
+  return stamp;
 }
 
-export async function openStore(folders: { readonly data: string; readonly keys: string }): Promise<Store> {
-  const engine = openSqlite(folders.data);
+/** Either way it holds the lock of the data folder until it is closed. */
+async function openEngine({ data, postgres }: StorePlace): Promise<Engine> {
+  if (!postgres) return openSqlite(data);
+  const { openPostgres } = await import("./postgres/engine.ts");
+  return openPostgres(postgres, lockFolder(data));
+}
+
+export async function openStore(place: StorePlace): Promise<Store> {
+  const engine = await openEngine(place);
   const queue = new CommitQueue(engine);
+  const keyFile = keyFileIn(place.keys);
+  const access: Omit<Store, "seal" | "unseal"> = {
+    sharing: engine.sharing,
+    read: (work) => queue.add("read", work),
+    write: (work, { sync = true } = {}) => queue.add(sync ? "synced write" : "write", work),
+    unhurried: (ask) => queue.unhurried(ask),
+    hurry: () => queue.hurry(),
+    close: () => queue.close(),
+  };
   try {
-    const stamp = await readStamp(engine);
-    const store: Store = {
-      ...loadSealer(path.join(folders.keys, "store.key"), stamp),
-      read: (work) => queue.add("read", work),
-      write: (work, { sync = true } = {}) => queue.add(sync ? "synced write" : "write", work),
-      unhurried: (ask) => queue.unhurried(ask),
-      hurry: () => queue.hurry(),
-      close: () => queue.close(),
-    };
-    const migrate = async (db: Database): Promise<void> => {
-      const changes = [...(stamp ? [] : [createVersion]), ...MIGRATIONS.slice(stamp?.version).flat()];
-      for (const change of changes) await change(db, engine.types);
-      await db.deleteFrom("store_version").execute();
-      await db
-        .insertInto("store_version")
-        .values({ version: MIGRATIONS.length, canary: store.seal(null) })
-        .execute();
-    };
-    if (stamp?.version !== MIGRATIONS.length) await store.write(migrate);
-    return store;
+    const migrated = (): Promise<Stamp> => access.write(() => migrate(engine, keyFile));
+    const { version, canary } = (await readStamp(engine)) ?? (await migrated());
+    if (engine.sharing && !fs.existsSync(keyFile)) await fetchKey(access, keyFile, os.hostname());
+    const sealer = loadSealer(keyFile, canary);
+    if (version < MIGRATIONS.length) await migrated();
+    return { ...access, ...sealer };
   } catch (error) {
     await queue.close();
     throw error;

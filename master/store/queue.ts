@@ -1,19 +1,8 @@
 // Group commit: what is asked for in one turn of the event loop is done in one transaction.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { UserError } from "../../shared/errors.ts";
-import type { Change, Database, Store } from "./store.ts";
-
-/** One connection to a database. */
-export interface Engine {
-  /** For messages. */
-  readonly name: string;
-  readonly types: Parameters<Change>[1];
-  readonly db: Database;
-  begin(sync: boolean): Promise<void>;
-  /** A statement of transaction control. */
-  run(statement: string): Promise<void>;
-  close(): Promise<void>;
-}
+import { type Engine, OutageError } from "./engine.ts";
+import type { Database, Store } from "./store.ts";
 
 type Kind = "read" | "write" | "synced write";
 
@@ -62,6 +51,7 @@ export class CommitQueue {
 
   async close(): Promise<void> {
     this.#isClosed = true;
+    this.engine.stopWaiting?.();
     this.hurry();
     await this.#draining;
     await this.engine.close();
@@ -82,13 +72,21 @@ export class CommitQueue {
     this.#draining = undefined;
   }
 
+  /** A batch that an outage cuts off is done again, unless it turns out to have been committed. */
   async #transact(batch: readonly Operation[]): Promise<(() => void)[]> {
     const writes = batch.some(({ kind }) => kind !== "read");
-    if (writes) await this.engine.begin(batch.some(({ kind }) => kind === "synced write"));
-    const outcomes: (() => void)[] = [];
-    for (const operation of batch) outcomes.push(await this.#attempt(operation, writes));
-    if (writes) await this.engine.run("commit");
-    return outcomes;
+    for (;;) {
+      const outcomes: (() => void)[] = [];
+      try {
+        if (writes) await this.engine.begin(batch.some(({ kind }) => kind === "synced write"));
+        for (const operation of batch) outcomes.push(await this.#attempt(operation, writes));
+        if (writes) await this.engine.commit();
+        return outcomes;
+      } catch (error) {
+        if (!(error instanceof OutageError) || !this.engine.recover) throw error;
+        if (await this.engine.recover(error)) return outcomes;
+      }
+    }
   }
 
   async #attempt({ work, resolve, reject }: Operation, inTransaction: boolean): Promise<() => void> {
@@ -98,6 +96,7 @@ export class CommitQueue {
       if (inTransaction) await this.engine.run("release savepoint work");
       return () => resolve(value);
     } catch (error) {
+      if (error instanceof OutageError) throw error;
       if (inTransaction) {
         await this.engine.run("rollback to savepoint work").catch(() => Promise.reject(error));
       }

@@ -6,9 +6,12 @@ export type Database = Kysely<Tables>;
 /**
  * All that a master keeps. Reads and writes run one at a time, in the order they were asked for, so a read sees every
  * earlier write and a write is never durable before an earlier one. Writes asked for in one turn of the event loop
- * share a commit: await only the last of several. `work` must await nothing but `db`. Keep SQL portable to PostgreSQL.
+ * share a commit: await only the last of several. `work` must await nothing but `db`, and change nothing else: after
+ * an outage it runs again. Even in a cluster only one write runs at a time. Keep SQL portable to both engines.
  */
 export interface Store {
+  /** Only on a store that several masters can open. */
+  readonly sharing?: Sharing;
   read<T>(work: (db: Database) => Promise<T>): Promise<T>;
   /** All or nothing. It returns once committed: to the disk, or with `sync: false` to the system (safe from kill -9). */
   write<T>(work: (db: Database) => Promise<T>, options?: { readonly sync?: boolean }): Promise<T>;
@@ -23,6 +26,32 @@ export interface Store {
   seal(data: unknown): Uint8Array;
   unseal<T>(sealed: Uint8Array): T;
   close(): Promise<void>;
+}
+
+/** A second connection, which waits for no write. */
+export interface SideChannel {
+  readonly db: Database;
+  /** Connects if it has to. `onCommit` is then called after each write of another process, unless the link fails. */
+  listen(onCommit: () => void): Promise<void>;
+  /** Ends the connections of a master, and so any write that it is in the middle of. */
+  disconnect(member: string): Promise<void>;
+  close(): void;
+}
+
+export interface Fence {
+  /** The id of a row of `masters`. */
+  readonly member: string;
+  /** How long a write may hold up the other masters while nothing is heard from this one. */
+  readonly stallMs: number;
+  onOutage(error: Error): void;
+  onLost(): void;
+}
+
+export interface Sharing {
+  /** From here on a write commits only while the member's row is there, and work waits for an outage to end. */
+  fence(fence: Fence): Promise<void>;
+  /** A statement on it fails after `patienceMs`, and the store's own connection is then made anew too. */
+  sideChannel(patienceMs: number): SideChannel;
 }
 
 /** One subject's part of a migration. `types` names the column types that the engines spell differently. */

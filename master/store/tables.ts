@@ -1,3 +1,4 @@
+import type { ClusterTables } from "./schema/cluster.ts";
 import type { EventTables } from "./schema/events.ts";
 import type { JobTables } from "./schema/jobs.ts";
 import type { MineTables } from "./schema/mine.ts";
@@ -9,7 +10,8 @@ import type { VersionTables } from "./schema/version.ts";
 
 /** A subject keeps its tables in a file of schema/, and is named here and in migrations.ts. */
 export interface Tables
-  extends EventTables,
+  extends ClusterTables,
+    EventTables,
     JobTables,
     MineTables,
     MinionTables,

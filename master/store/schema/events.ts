@@ -8,6 +8,8 @@ export interface EventTables {
     sender: string | null;
     fired_by: string | null;
     data: Uint8Array;
+    /** The member of a cluster that fired it. */
+    owner?: string | null;
   };
 }
 

@@ -2,8 +2,15 @@ import type { Reply } from "../../../shared/functions/fleet.ts";
 import type { Change } from "../store.ts";
 
 export interface JobTables {
-  /** `request` is sealed. */
-  jobs: { jid: string; function: string; started: number; request: Uint8Array; stop: "cancel" | "kill" | null };
+  /** `request` is sealed. `owner` is the member of a cluster that gives its verdicts. */
+  jobs: {
+    jid: string;
+    function: string;
+    started: number;
+    request: Uint8Array;
+    stop: "cancel" | "kill" | null;
+    owner: string | null;
+  };
   /** One for each minion of a job. `verdict` is set once. `reply` and `late`, an answer after the verdict, are sealed. */
   dispatches: {
     jid: string;

@@ -25,6 +25,7 @@ export interface MinionTables {
     boot: string | null;
     boot_replaced: number | null;
     ledger: string | null;
+    ledger_replaced: number | null;
   };
 }
 

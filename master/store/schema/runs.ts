@@ -15,6 +15,8 @@ export interface RunTables {
     bus_cursor: number;
     request: Uint8Array;
     outcome: Uint8Array | null;
+    /** The member of a cluster that carries it. */
+    owner: string | null;
   };
   /** The journal, a row for each commit: what changed in its `steps`, and the `news` for watchers. Both are sealed. */
   run_journal: { run: string; sequence: number; steps: Uint8Array | null; news: Uint8Array | null };
