@@ -22,11 +22,13 @@ import { Directory } from "../keys/directory.ts";
 import { Keyring } from "../keys/keyring.ts";
 import { keyOptions } from "../keys/keys.options.ts";
 import { keyPolicy } from "../keys/policy.ts";
+import { Selector } from "../keys/selector.ts";
 import { Tokens } from "../keys/tokens.ts";
 import * as modules from "../modules.generated.ts";
 import type { Master, RunnerDefinition } from "../services.ts";
 import type { Store } from "../store/store.ts";
 import type { execute, pillar } from "../worker/master.tasks.ts";
+import type { tryRegexes } from "../worker/targets.tasks.ts";
 import { createWorkers } from "../worker/workers.ts";
 import { withCustomRunners } from "./custom-runners.ts";
 import { masterOptions } from "./master.options.ts";
@@ -85,7 +87,9 @@ export async function assemble(config: Config, log: Logger, store: Store, stoppi
     log.error(`'${method}' failed: ${error instanceof Error ? error.stack : error}`);
   const links = new Links();
   const bus = await StoredBus.open(store, log);
-  const minions = new Directory(store, links, targetingOptions.read(config).nodegroups, (id) => keys.labelsOf(id));
+  const { nodegroups } = targetingOptions.read(config);
+  const selector = new Selector((trial) => workers.run<typeof tryRegexes>("targets.tryRegexes", trial));
+  const minions = new Directory(store, links, nodegroups, (id) => keys.labelsOf(id), selector);
   const records = new JobRecords(store);
   const jobs = new Dispatcher({
     ...{ id: config.id, records, bus, links, minions, log },

@@ -61,7 +61,7 @@ export const publish = defineAsk({
     if (!scopes.length) return refusal(asking, "peer", call.function);
     if (tgt_type === "pillar_pcre") throw new UserError("A minion can target by pillar only with exact values.");
     const target = withExactPillar({ expression: tgt, type: tgt_type });
-    const minions = await asking.minions.resolve(target);
+    const minions = await asking.minions.resolve(target, asking.minion);
     const inScope = await Promise.all(
       scopes.map((expression) => asking.minions.resolve({ expression, type: "compound" })),
     );

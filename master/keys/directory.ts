@@ -2,14 +2,14 @@
 // fraction of their decoded size, and are opened when asked for.
 
 import type { Target } from "../../shared/functions/fleet.ts";
-import { compileTarget, listedIds } from "../../shared/targeting/target.ts";
-import { withTargetAllowance } from "../../shared/values/regex-guard.ts";
+import { listedIds } from "../../shared/targeting/target.ts";
 import type { Dict } from "../../shared/values/value.ts";
 import type { Links } from "../gateway/links.ts";
 import type { Store } from "../store/store.ts";
 import type { Tables } from "../store/tables.ts";
 import type { Incarnation, KnownMinion, Minions } from "./keys.ts";
 import type { Labels } from "./labels.ts";
+import type { Selector } from "./selector.ts";
 
 type Row = Tables["minions"];
 
@@ -67,6 +67,7 @@ export class Directory implements Minions {
     private readonly links: Links,
     public nodegroups: Dict,
     private readonly labelsOf: (id: string) => Labels,
+    private readonly selector: Selector,
   ) {}
 
   async load(): Promise<void> {
@@ -100,14 +101,9 @@ export class Directory implements Minions {
     return [...this.#rows.keys()].sort().flatMap((id) => this.find(id) ?? []);
   }
 
-  async resolve(target: Target): Promise<string[]> {
-    const matches = compileTarget(target, { nodegroups: this.nodegroups, delimiter: target.delimiter });
+  async resolve(target: Target, asker?: string): Promise<string[]> {
     const ids = target.type === "list" ? new Set(listedIds(target.expression)) : this.#rows.keys();
-    const isNamed = (id: string): boolean => {
-      const minion = this.find(id);
-      return minion !== undefined && matches(minion);
-    };
-    return withTargetAllowance(() => [...ids].filter(isNamed)).sort();
+    return this.selector.select({ target, nodegroups: this.nodegroups, asker }, [...ids], (id) => this.find(id));
   }
 
   cache(id: string, what: "grains" | "pillar", data: Dict): Promise<void> {

@@ -64,8 +64,8 @@ export interface Minions {
   /** Sorted by id. */
   list(): Promise<KnownMinion[]>;
   get(id: string): Promise<KnownMinion | undefined>;
-  /** The ids that a target names, sorted. */
-  resolve(target: Target): Promise<string[]>;
+  /** The ids that a target names, sorted. `asker` is the minion that gave it, if one did. */
+  resolve(target: Target, asker?: string): Promise<string[]>;
   /** Drops cached data. It comes back when the minion next refreshes it or joins. */
   clear(ids: readonly string[], what: readonly ("grains" | "pillar")[]): Promise<void>;
 }

@@ -36,14 +36,14 @@ export function changeMine(
 
 /** `reader` is the minion that asks, if it is not the master. */
 export async function readMine({ store, minions }: Master, target: Target, fun: Value, reader?: string): Promise<Dict> {
-  const wanted = new Set(await minions.resolve(reader === undefined ? target : withExactPillar(target)));
+  const wanted = new Set(await minions.resolve(reader === undefined ? target : withExactPillar(target), reader));
   const verdicts = new Map<string, Promise<boolean>>();
   const mayRead = ({ readers }: MineEntry): Promise<boolean> | boolean => {
     if (reader === undefined || !readers) return true;
     const key = `${readers.type} ${str(readers.expression)}`;
     const verdict =
       verdicts.get(key) ??
-      minions.resolve(withExactPillar(readers)).then(
+      minions.resolve(withExactPillar(readers), reader).then(
         (ids) => ids.includes(reader),
         () => false,
       );

@@ -9,6 +9,9 @@ export interface Candidate {
   readonly labels?: ReadonlyMap<string, string>;
 }
 
+/** Makes the test of a regular expression, which matches from the start of a text. It throws for one that is not valid. */
+export type Regexes = (pattern: string) => { match(text: string): unknown };
+
 /** A compiled target. */
 export interface Matcher {
   (candidate: Candidate): boolean;

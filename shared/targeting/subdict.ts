@@ -2,21 +2,20 @@
 import { messageOf } from "../errors.ts";
 import { fnmatch } from "../values/fnmatch.ts";
 import { lookup } from "../values/path.ts";
-import { compileRegex } from "../values/regex.ts";
 import { str } from "../values/repr.ts";
 import { type Dict, isDict, isList, type Value } from "../values/value.ts";
-import { TargetError } from "./matcher.ts";
+import { type Regexes, TargetError } from "./matcher.ts";
 
-export type Comparison = "glob" | "regex" | "exact";
+export type Comparison = "glob" | "exact" | Regexes;
 
 /** The cuts of a target take memory by the square of its parts. */
 const MAX_PARTS = 200;
 
 type Test<T> = (value: T) => boolean;
 
-function regexProblem(pattern: string): string | undefined {
+function regexProblem(pattern: string, regexes: Regexes): string | undefined {
   try {
-    compileRegex(pattern.toLowerCase());
+    regexes(pattern.toLowerCase());
     return undefined;
   } catch (error) {
     return messageOf(error);
@@ -28,8 +27,8 @@ function scalarTest(written: string, how: Comparison): Test<Value> {
   const pattern = written.toLowerCase();
   if (how === "exact") return (value) => str(value).toLowerCase() === pattern;
   if (how === "glob") return (value) => fnmatch(str(value).toLowerCase(), pattern);
-  if (regexProblem(pattern)) return () => false;
-  const regex = compileRegex(pattern);
+  if (regexProblem(pattern, how)) return () => false;
+  const regex = how(pattern);
   return (value) => Boolean(regex.match(str(value).toLowerCase()));
 }
 
@@ -93,7 +92,8 @@ export function compileSubdict(expression: string, delimiter = ":", how: Compari
   if ([delimiter, ":"].some((sign) => expression.split(sign, MAX_PARTS + 1).length > MAX_PARTS)) {
     throw new TargetError(`A grain or pillar target may have at most ${MAX_PARTS} parts.`);
   }
-  const problems = how === "regex" ? cuts(expression, delimiter).map(({ pattern }) => regexProblem(pattern)) : [];
+  const problems =
+    typeof how === "function" ? cuts(expression, delimiter).map(({ pattern }) => regexProblem(pattern, how)) : [];
   if (problems[0] && problems.every(Boolean)) {
     throw new TargetError(`The target '${expression}' holds no valid regular expression: ${problems[0]}`);
   }

@@ -7,7 +7,7 @@ import { compileRegex } from "../values/regex.ts";
 import { repr, str } from "../values/repr.ts";
 import { isDict, isList, type Value } from "../values/value.ts";
 import { compileCompound, OPERATORS } from "./compound.ts";
-import { anyOf, type Matcher, matcher, TargetError } from "./matcher.ts";
+import { anyOf, type Matcher, matcher, type Regexes, TargetError } from "./matcher.ts";
 import { type Comparison, compileSubdict } from "./subdict.ts";
 import { compileSubnet } from "./subnet.ts";
 
@@ -18,6 +18,8 @@ export interface TargetOptions {
   readonly nodegroups?: ReadonlyMap<Value, Value>;
   /** Between the keys of a grain or pillar target. Default `:`. */
   readonly delimiter?: string;
+  /** In place of `compileRegex`. */
+  readonly regexes?: Regexes;
 }
 
 interface Scope extends TargetOptions {
@@ -51,10 +53,10 @@ function list(expression: Value): Matcher {
   return matcher(({ id }) => ids.has(id));
 }
 
-function pcre(expression: Value): Matcher {
+function pcre(expression: Value, { regexes = compileRegex }: Scope): Matcher {
   const pattern = textOf(expression);
   try {
-    const regex = compileRegex(pattern);
+    const regex = regexes(pattern);
     return matcher(({ id }) => Boolean(regex.match(id)));
   } catch (error) {
     throw new TargetError(`The target '${pattern}' is not a valid regular expression: ${messageOf(error)}`);
@@ -62,8 +64,9 @@ function pcre(expression: Value): Matcher {
 }
 
 const byData =
-  (source: "grains" | "pillar", how: Comparison): Compiler =>
-  (expression, { delimiter, exactPillar }) => {
+  (source: "grains" | "pillar", kind: "glob" | "regex" | "exact"): Compiler =>
+  (expression, { delimiter, exactPillar, regexes = compileRegex }) => {
+    const how: Comparison = kind === "regex" ? regexes : kind;
     const test = compileSubdict(textOf(expression), delimiter, source === "pillar" && exactPillar ? "exact" : how);
     return matcher(({ [source]: data }) => data !== undefined && test(data), source);
   };
@@ -113,7 +116,9 @@ const nodegroup: Compiler = (expression, scope) => {
     return compound(words, { ...scope, within });
   }
   // Bare words are minion ids, or regular expressions if one of them looks like it.
-  return words.some((word) => /[()[\]{}\\?]/.test(word)) ? anyOf(words.map(pcre)) : list(words.join(","));
+  return words.some((word) => /[()[\]{}\\?]/.test(word))
+    ? anyOf(words.map((word) => pcre(word, scope)))
+    : list(words.join(","));
 };
 
 const COMPILERS = new Map<string, Compiler>([

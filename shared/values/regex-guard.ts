@@ -54,9 +54,9 @@ export function guarded<T>(pattern: string, steps: number, match: () => T): T {
   }
 }
 
-/** All the matches that `work` makes may take `max_target_seconds` together. */
-export function withTargetAllowance<T>(work: () => T): T {
-  shared = { spentMs: 0 };
+/** All the matches that `work` makes may take `max_target_seconds` together, less what `allowance` has spent. */
+export function withTargetAllowance<T>(work: () => T, allowance = { spentMs: 0 }): T {
+  shared = allowance;
   try {
     return work();
   } finally {

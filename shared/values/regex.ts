@@ -34,8 +34,13 @@ export class PyRegex {
     this.#anywhere = this.#make(source, "g");
   }
 
+  /** The most steps that `match` can take on a text. */
+  stepsFor(text: string): number {
+    return this.#cost.factor * (text.length + 2) ** this.#cost.degree;
+  }
+
   #guarded<T>(text: string, starts: number, work: () => T): T {
-    return guarded(this.#pattern, starts * this.#cost.factor * (text.length + 2) ** this.#cost.degree, work);
+    return guarded(this.#pattern, starts * this.stepsFor(text), work);
   }
 
   #first(regex: RegExp, text: string): Match | null {

@@ -13,12 +13,13 @@ const chain = (folder: string) => [1, 2, 3, 4].map((n) => [`${folder}/c${n}.sls`
 
 const fleet = sharedFleet({
   minions: { web: { motto: LONG } },
-  masterOptions: { ...small, max_target_seconds: 0.2, max_minion_event_rate: 0.5 },
+  masterOptions: { ...small, max_target_seconds: 0.2, max_minion_event_rate: 0.5, peer: { web: ["test.ping"] } },
   minionOptions: small,
   files: {
     ...Object.fromEntries([...chain("salt"), ...chain("pillar")]),
     "pillar/top.sls": "base: {deep: [c1], slow: [slow]}",
     "pillar/slow.sls": `a: {{ '${LONG}' | regex_search('${RUNAWAY}') }}`,
+    "out/long": LONG,
     "salt/large.sls": "#".repeat(2 << 20),
     "salt/nested.sls": "[".repeat(40) + "]".repeat(40),
     "salt/aliases.sls": "a: &a [1, 2, 3]\nb: [*a, *a]",
@@ -44,12 +45,22 @@ test.each([
   ["max_command_output", "salt web cmd.run 'yes more'"],
   ["max_message_size", "salt web cmd.run 'seq 300000'"],
   ["max_target_seconds", `salt -P 'motto:${RUNAWAY}' test.ping`],
+  ["max_target_seconds", `salt -C 'web and P@motto:${RUNAWAY}' test.ping`],
+  ["max_target_seconds", `salt web mine.get 'motto:${RUNAWAY}' test.ping grain_pcre`],
+  ["max_target_seconds", `salt web publish.publish 'motto:${RUNAWAY}' test.ping tgt_type=grain_pcre`],
+  ["max_regex_seconds", `salt web match.grain_pcre 'motto:${RUNAWAY}'`],
+  ["max_regex_seconds", `salt web file.replace $ROOT/out/long '${RUNAWAY}' x`],
+  ["max_regex_seconds", `salt web state.single file.replace $ROOT/out/long pattern='${RUNAWAY}' repl=x`],
   ["max_include_depth", "salt-run pillar.show_pillar deep"],
   ["max_regex_seconds", "salt-run pillar.show_pillar slow"],
   ["max_minion_event_rate", "salt web state.apply flood"],
 ])("%s stops %s", async (option, command) => {
   const { stdout, stderr } = await fleet.sh(command);
   expect(stdout + stderr + (command.startsWith("salt-run") ? fleet.logs() : "")).toContain(`(${option})`);
+});
+
+test("a pattern that might run away, and does not, finds its minions", async () => {
+  expect(await fleet.json("salt -C 'E@(w|e)+b and P@motto:(a+)+$' test.ping --out=json")).toEqual({ web: true });
 });
 
 test("the daemons still work", () => fleet.answering(["web"]));
