@@ -6,11 +6,11 @@ import { messageOf, UserError } from "../../shared/errors.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { type JobMessage, type TO_MASTER, TO_MINION } from "../../shared/protocol/messages.ts";
 import { type Ask, asker, serve } from "../../shared/protocol/methods.ts";
-import { LinkClosedError, type Peer } from "../../shared/protocol/peer.ts";
+import { LinkClosedError, type Peer, WENT_SILENT } from "../../shared/protocol/peer.ts";
 import { linkOptions } from "../minion.options.ts";
 import { dropToken } from "./identity.ts";
 import { ONCE_ONLY, PATIENCE_MS } from "./local.ts";
-import { describeStatus, greetMaster } from "./masters.ts";
+import { describeStatus, greetMaster, type Search } from "./masters.ts";
 import { trustMaster } from "./pin.ts";
 
 export type AskMaster = Ask<typeof TO_MASTER>;
@@ -36,6 +36,8 @@ export class MasterLink {
   #peer?: Peer;
   #isSettled = false;
   #complaint?: string;
+  /** What the last link teaches about the next. */
+  #lesson: Pick<Search, "last" | "redial"> = {};
 
   constructor(
     private readonly config: Config,
@@ -112,10 +114,12 @@ export class MasterLink {
       cancel: ({ jid, force }) => user.cancel(jid, force),
     });
     const onFault = (error: unknown, method: string): void => this.log.error(`${method}: ${(error as Error)?.stack}`);
-    const greeted = await greetMaster(this.config, { dispatch, onFault });
+    const greeted = await greetMaster(this.config, { dispatch, onFault, ...this.#lesson });
     const { peer, name, status } = greeted;
     const began = performance.now();
     this.#peer = peer;
+    // Not after a restart: a whole fleet is then in the master's queue, and must not join it twice.
+    void peer.closed.then((reason) => (this.#lesson = { last: name, redial: reason === WENT_SILENT }));
     if (this.#closing.signal.aborted) return 0;
     if (status !== "accepted") {
       this.#complain(describeStatus(greeted));

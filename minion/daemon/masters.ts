@@ -6,6 +6,7 @@ import { fingerprint } from "../../shared/protocol/identity.ts";
 import type { TokenFault, Welcome } from "../../shared/protocol/messages.ts";
 import { shellQuote } from "../../shared/values/shell-words.ts";
 import { linkOptions } from "../minion.options.ts";
+import { firstAnswer } from "./first-answer.ts";
 import { dropToken, finishRotation, loadIdentity, tokenToOffer } from "./identity.ts";
 import { trustMaster } from "./pin.ts";
 
@@ -18,6 +19,9 @@ export interface Greeted extends Dialled, Welcome {
   readonly name: string;
   readonly identity: Identity;
 }
+
+/** How long a master may be silent before the next is dialled too. */
+const HEAD_START_MS = 2000;
 
 const CAUSES: Record<string, string | undefined> = {
   ECONNREFUSED: "Nothing listens on that port.",
@@ -70,41 +74,68 @@ export function describeStatus(greeted: Pick<Greeted, "name" | "status" | "ident
   return `${token}The master ${name} ${why}. If this is the right machine, run 'master keys delete ${id}' there, and accept it anew.`;
 }
 
-/** Tries each master in turn. The error says why each failed. */
-export async function greetMaster(
-  config: Config,
-  options: Pick<DialOptions, "dispatch" | "onFault"> = {},
-): Promise<Greeted> {
+export interface Search extends Pick<DialOptions, "dispatch" | "onFault"> {
+  /** The name of the master that was used last. The others come before it. */
+  readonly last?: string;
+  /** Dial a silent address again meanwhile, since a balancer may then choose another master. */
+  readonly redial?: boolean;
+}
+
+function inOrder(config: Config, last: string | undefined): Address[] {
   const { random_master, master_shuffle } = linkOptions.read(config);
   const left = masterAddresses(config);
-  const failures: string[] = [];
-  while (left.length) {
-    const [address] = left.splice(random_master || master_shuffle ? Math.floor(Math.random() * left.length) : 0, 1) as [
-      Address,
-    ];
-    const name = nameOf(address);
-    let dialled: Dialled | undefined;
-    try {
-      dialled = await dial({ ...address, ...options, trust: (shown, earlier) => trustMaster(config, shown, earlier) });
-      const identity = loadIdentity(config);
-      const welcome = await dialled.hello(identity, tokenToOffer(config));
-      if (welcome.hasRotated && identity.next) finishRotation(config, identity.next);
-      if (welcome.status === "accepted") dropToken(config);
-      return { ...dialled, ...welcome, name, identity };
-    } catch (error) {
-      dialled?.peer.close();
-      failures.push(`Cannot use the master ${name}: ${describeFailure(error)}`);
-    }
+  const draw = (): number => (random_master || master_shuffle ? Math.floor(Math.random() * left.length) : 0);
+  const all = [...left].flatMap(() => left.splice(draw(), 1));
+  const next = all.findIndex((address) => nameOf(address) === last) + 1;
+  return [...all.slice(next), ...all.slice(0, next)];
+}
+
+async function greet(config: Config, address: Address, options: Partial<DialOptions>): Promise<Greeted> {
+  const dialled = await dial({
+    ...address,
+    ...options,
+    trust: (shown, earlier) => trustMaster(config, shown, earlier),
+  });
+  try {
+    const identity = loadIdentity(config);
+    const welcome = await dialled.hello(identity, tokenToOffer(config));
+    if (welcome.hasRotated && identity.next) finishRotation(config, identity.next);
+    if (welcome.status === "accepted") dropToken(config);
+    return { ...dialled, ...welcome, name: nameOf(address), identity };
+  } catch (error) {
+    dialled.peer.close();
+    throw error;
   }
-  throw new UserError(failures.sort().join(" "));
+}
+
+/** The first master that takes the key, or else one that refused it. The error says why each failed. */
+export async function greetMaster(config: Config, { last, redial, ...options }: Search = {}): Promise<Greeted> {
+  const candidates = inOrder(config, last);
+  const failures = new Set<string>();
+  let refusal: Greeted | undefined;
+  const attempt = async (address: Address, signal: AbortSignal): Promise<Greeted | undefined> => {
+    try {
+      const greeted = await greet(config, address, { ...options, signal });
+      if (greeted.status === "accepted" || greeted.status === "pending") return greeted;
+      greeted.peer.close();
+      refusal ??= greeted;
+    } catch (error) {
+      failures.add(`Cannot use the master ${nameOf(address)}: ${describeFailure(error)}`);
+    }
+    return undefined;
+  };
+  const spares = redial ? [...candidates, ...candidates] : [];
+  const greeted = (await firstAnswer({ candidates, spares, headStartMs: HEAD_START_MS, attempt })) ?? refusal;
+  if (greeted) return greeted;
+  throw new UserError([...failures].sort().join(" "));
 }
 
 /** `greetMaster` for a command, which waits no longer than the option `auth_timeout`. */
-export function greetMasterOnce(config: Config): Promise<Greeted> {
+export function greetMasterOnce(config: Config, last?: string): Promise<Greeted> {
   const seconds = linkOptions.read(config).auth_timeout;
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => reject(new UserError(`No master answered in ${seconds} s.`)), seconds * 1000);
-    greetMaster(config)
+    greetMaster(config, { last, redial: true })
       .then(resolve, reject)
       .finally(() => clearTimeout(timer));
   });

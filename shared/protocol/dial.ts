@@ -24,6 +24,8 @@ export interface DialOptions extends Pick<PeerOptions, "dispatch" | "onFault"> {
   readonly port: number;
   /** The address to dial from. */
   readonly localAddress?: string;
+  /** Ends the connection, however far it has come. */
+  readonly signal?: AbortSignal;
   /** Throws unless this is the master that is wanted. `earlier` keys vouch for its own. Nothing has been sent yet. */
   trust(fingerprint: string, earlier: readonly string[]): void;
 }
@@ -48,13 +50,14 @@ export interface Dialled {
 
 const CONNECT_LIMIT_MS = 20_000;
 
-function connect({ host, port, localAddress }: DialOptions): Promise<tls.TLSSocket> {
+function connect({ host, port, localAddress, signal }: DialOptions): Promise<tls.TLSSocket> {
   return new Promise((resolve, reject) => {
     // No authority vouches for a master: `trust` checks its key instead.
     const servername = net.isIP(host) ? undefined : host;
     const route: net.TcpNetConnectOpts = { host, port, localAddress };
     const socket = tls.connect({ ...route, servername, minVersion: "TLSv1.3", rejectUnauthorized: false });
     socket.setNoDelay().setTimeout(CONNECT_LIMIT_MS, () => socket.destroy(new UserError("It did not answer in time.")));
+    signal?.addEventListener("abort", () => socket.destroy(new UserError("It is no longer wanted.")));
     socket.on("error", reject).once("secureConnect", () => resolve(socket));
   });
 }

@@ -8,6 +8,9 @@ import { checkWeight } from "./weight.ts";
 /** The link ended before the answer came. The other end may or may not have done the work. */
 export class LinkClosedError extends UserError {}
 
+/** The reason for which a link ends when its heartbeats stop. */
+export const WENT_SILENT = "the other end went silent";
+
 /** A request, as its handler sees it. */
 export interface Incoming<Item = unknown> {
   /** Aborted when the asker gives up or the link ends. */
@@ -170,7 +173,7 @@ export class Peer {
 
   /** Counting beats, not time, means that a pause of this process is not held against the other. */
   #beat(): void {
-    if (++this.#silentBeats >= 3) this.close("the other end went silent");
+    if (++this.#silentBeats >= 3) this.close(WENT_SILENT);
     else this.#send([BEAT, performance.now()]);
   }
 

@@ -103,7 +103,8 @@ function checkStore(file: string, key: string): void {
     const rows = sqlite.prepare(`select * from "${name}"`).all() as object[];
     if (!rows.length) console.warn(`The table ${name} is empty. Unless its rows only pass, make this script fill it.`);
     const text = flat(rows.map((row) => Object.values(row).map(shown)));
-    const own = [os.hostname(), os.release(), process.cwd(), process.execPath].find((word) => text.includes(word));
+    const hostname = text.split(/[^\w.+/=-]+/).find((word) => word === os.hostname());
+    const own = hostname ?? [os.release(), process.cwd(), process.execPath].find((part) => text.includes(part));
     if (own) throw new Error(`The table ${name} holds '${own}', which is this machine's.`);
   }
   sqlite.close();
