@@ -1,12 +1,13 @@
 import { expect, it, onTestFinished } from "vitest";
 import { scratch } from "../../test/support/scratch.ts";
+import { storePlaceIn } from "../../test/support/stores.ts";
 import { openStore } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
 import { Locks } from "./locks.ts";
 
 async function open(): Promise<Store> {
   const root = scratch();
-  const store = await openStore({ data: `${root}/data`, keys: `${root}/keys` });
+  const store = await openStore(await storePlaceIn(root));
   onTestFinished(store.close);
   return store;
 }

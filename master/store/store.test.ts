@@ -2,16 +2,24 @@ import fs from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { toDict } from "../../shared/values/value.ts";
 import { scratch } from "../../test/support/scratch.ts";
-import { openStore } from "./open.ts";
+import { queryAt, storePlaceIn } from "../../test/support/stores.ts";
+import { openStore, type StorePlace } from "./open.ts";
 import type { Database, Store } from "./store.ts";
 
-const foldersIn = (root: string) => ({ data: `${root}/data`, keys: `${root}/keys` });
 const insert = (id: string) => (db: Database) => db.insertInto("minions").values({ id }).execute();
 const ids = async (store: Store) =>
   (await store.read((db) => db.selectFrom("minions").select("id").orderBy("id").execute())).map(({ id }) => id);
 
+/** Something that any write changes. PostgreSQL gives each version of a row, and of a table, its writer's number. */
+async function imprint({ data, postgres }: StorePlace): Promise<unknown> {
+  if (!postgres) return fs.readFileSync(`${data}/store.db`).toString("base64");
+  const tables = "select relname, xmin from pg_class where relnamespace = 'public'::regnamespace order by 1";
+  const rows = ["store_version", "masters", "minions"].map((table) => `select xmin, * from ${table}`);
+  return Promise.all([tables, ...rows].map((sql) => queryAt(postgres.href, sql)));
+}
+
 test("a write that fails is undone whole, and leaves those that share its commit", async () => {
-  const store = await openStore(foldersIn(scratch()));
+  const store = await openStore(await storePlaceIn(scratch()));
   onTestFinished(store.close);
   const writes = Promise.allSettled([
     store.write(insert("a")),
@@ -23,7 +31,7 @@ test("a write that fails is undone whole, and leaves those that share its commit
 });
 
 test("an unhurried write is committed by itself, before a read, and before the store closes", async () => {
-  const folders = foldersIn(scratch());
+  const folders = await storePlaceIn(scratch());
   const store = await openStore(folders);
   await store.unhurried(() => store.write(insert("a")));
   void store.unhurried(() => store.write(insert("b")));
@@ -37,7 +45,7 @@ test("an unhurried write is committed by itself, before a read, and before the s
 });
 
 test("one master has the folder at a time, and the next finds what it wrote", async () => {
-  const folders = foldersIn(scratch());
+  const folders = await storePlaceIn(scratch());
   const first = await openStore(folders);
   const sealed = first.seal(toDict({ password: "swordfish" }));
   void first.write(insert("a"));
@@ -49,26 +57,32 @@ test("one master has the folder at a time, and the next finds what it wrote", as
   expect(await ids(second)).toEqual(["a"]);
   expect(Buffer.from(sealed).includes("swordfish")).toBe(false);
   expect(second.unseal(sealed)).toEqual(toDict({ password: "swordfish" }));
-  expect(
-    [`${folders.keys}/store.key`, `${folders.data}/store.db`].map((file) => fs.statSync(file).mode & 0o777),
-  ).toEqual([0o600, 0o600]);
+  for (const file of [`${folders.keys}/store.key`, ...(folders.postgres ? [] : [`${folders.data}/store.db`])]) {
+    expect(fs.statSync(file).mode & 0o777).toBe(0o600);
+  }
 });
 
 test("a newer release's store is refused, and left as it is", async () => {
-  const folders = foldersIn(scratch());
+  const folders = await storePlaceIn(scratch());
   const store = await openStore(folders);
   await store.write((db) => db.updateTable("store_version").set({ version: 999 }).execute());
   await store.close();
-  const before = fs.readFileSync(`${folders.data}/store.db`);
+  const before = await imprint(folders);
   await expect(openStore(folders)).rejects.toThrow("newer release");
-  expect(fs.readFileSync(`${folders.data}/store.db`).equals(before)).toBe(true);
+  expect(await imprint(folders)).toEqual(before);
 });
 
-test("a missing or wrong key, and a file that is no store, are explained", async () => {
-  const folders = foldersIn(scratch());
+test("a wrong key is explained", async () => {
+  const folders = await storePlaceIn(scratch());
   await (await openStore(folders)).close();
   fs.writeFileSync(`${folders.keys}/store.key`, Buffer.alloc(32).toString("base64"));
   await expect(openStore(folders)).rejects.toThrow("store.key: This key is missing, or is not the one");
+});
+
+test("on SQLite a missing key, and a file that is no store, are explained", async () => {
+  const foldersIn = (root: string) => ({ data: `${root}/data`, keys: `${root}/keys` });
+  const folders = foldersIn(scratch());
+  await (await openStore(folders)).close();
   fs.rmSync(`${folders.keys}/store.key`);
   await expect(openStore(folders)).rejects.toThrow("store.key: This key is missing");
   await expect(openStore(foldersIn(scratch({ "data/store.db": "garbage ".repeat(500) })))).rejects.toThrow(

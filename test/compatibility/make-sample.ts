@@ -115,9 +115,9 @@ export async function main(): Promise<void> {
   if (fs.existsSync(folder)) throw new Error(`${folder} exists. Remove it only if its format was never released.`);
   // The site's path ends up in the journals.
   process.env.TMPDIR = "/tmp";
-  delete process.env.TEST_STORE;
   const masterOptions = {
     ...FOR_EVER,
+    store: "sqlite",
     reactor: [{ "sample/good": ["salt://answer.sls"] }, { "sample/slip": ["salt://slip.sls"] }],
     schedule: { tidy: { function: "test.arg", hours: 24, run_on_start: true } },
   };

@@ -21,6 +21,9 @@ test("every format has a sample", () => {
 
 describe.each(samples())("$name", (sample) => {
   test("opens whole", async () => {
-    await expectWhole(await startFleet({ files: sample.files, masterOptions: FOR_EVER }), sample);
+    await expectWhole(
+      await startFleet({ files: sample.files, masterOptions: { ...FOR_EVER, store: "sqlite" } }),
+      sample,
+    );
   });
 });

@@ -5,6 +5,7 @@ import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { claimPort } from "./ports.ts";
 import { type Options, QUIET, ROOTS, Site, type SiteOptions, signalIfThere } from "./site.ts";
+import { storeOption } from "./stores.ts";
 
 const START_LIMIT_MS = 120_000;
 
@@ -53,6 +54,7 @@ export class FleetSite extends Site {
       timeout: 30,
       ...QUIET,
       ...ROOTS,
+      ...(await storeOption(this.root)),
       ...masterOptions,
     });
     await this.start("master");

@@ -6,6 +6,7 @@ import type { Config } from "../../shared/config/config.ts";
 import { createLogger } from "../../shared/host/log.ts";
 import { type Data, toDict } from "../../shared/values/value.ts";
 import { scratch } from "./scratch.ts";
+import { storeOption } from "./stores.ts";
 
 export interface TestMaster extends RunningMaster {
   /** Stops it, and starts another on the same folders. */
@@ -21,6 +22,7 @@ export async function testMaster(options: Record<string, Data> = {}, root = scra
     ret_port: 0,
     file_roots: { base: [`${root}/salt`] },
     ...patient,
+    ...(await storeOption(root)),
     ...options,
   });
   const config: Config = { role: "master", id: "boss", directory: root, root, written, places: new Map() };
