@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { testMaster } from "../support/master.ts";
 import { claimPort } from "../support/ports.ts";
+import { until } from "../support/scratch.ts";
 import { ScriptedMinion } from "../support/scripted-minion.ts";
 
 test("metrics follow the fleet, and health follows the store", async () => {
@@ -36,6 +37,10 @@ test("metrics follow the fleet, and health follows the store", async () => {
   expect(answers.map(({ status }) => status)).toEqual([200, 404, 405]);
 
   await expect(testMaster({ metrics_port: port })).rejects.toThrow("Cannot serve metrics");
-  master.store.read = () => Promise.reject(new Error("the disk is gone"));
-  expect((await get("/health")).status).toBe(503);
+  const { write } = master.store;
+  master.store.write = () => Promise.reject(new Error("the disk is full"));
+  await until("bad health", async () => (await get("/health")).status === 503);
+  expect((await get("/metrics")).status).toBe(200);
+  master.store.write = write;
+  await until("good health", async () => (await get("/health")).status === 200);
 });

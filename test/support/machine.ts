@@ -6,10 +6,10 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 
-const project = fileURLToPath(new URL("../..", import.meta.url));
+/** Tests and benchmarks start at the project's root. */
+const project = process.cwd();
 
 // /sys is left empty and /dev is a private copy, so that nothing reaches this machine's kernel settings or disks.
 // Of /proc/sys only net/ and the host name are the namespace's own, so the rest is read-only.
