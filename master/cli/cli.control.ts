@@ -5,9 +5,13 @@ import { assign } from "../../shared/functions/bind.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import { describeAll } from "../../shared/functions/describe.ts";
 import type { Reply } from "../../shared/functions/fleet.ts";
+import type { JsonLayout } from "../../shared/output/output.options.ts";
+import { encodedOnce } from "../../shared/protocol/codec.ts";
 import { bytesSchema, callSchema, dictSchema, listSchema, targetSchema } from "../../shared/protocol/methods.ts";
 import type { Incoming } from "../../shared/protocol/peer.ts";
-import type { Dict } from "../../shared/values/value.ts";
+import { answered } from "../../shared/steps/causes.ts";
+import { toJson } from "../../shared/values/json.ts";
+import { type Dict, isDict } from "../../shared/values/value.ts";
 import { defineControl } from "../control/method.ts";
 import { chooseMinions, fanOut } from "../jobs/fan-out.ts";
 import { returnOf } from "../jobs/silence.ts";
@@ -31,7 +35,14 @@ const fanOutSchema = v.object({
 export type ExecNews =
   | { readonly targeted: number }
   | { readonly jid: string; readonly minions: readonly string[] }
-  | { readonly reply: Reply };
+  | { readonly reply: Reply; readonly json?: string };
+
+/** A command is too short-lived to be optimised, and takes several times as long as the daemon to write a large value. */
+function newsOf(reply: Reply, layout: JsonLayout | undefined): ExecNews {
+  if (layout && answered(reply) && isDict(reply.value))
+    return { reply: { ...reply, value: null }, json: toJson(reply.value, layout) };
+  return { reply: { ...reply, value: encodedOnce(reply.value) } };
+}
 
 function inBackground(master: Master, jid: string, work: Promise<unknown>): string {
   work.catch((error) => master.log.warning(`The job ${jid} failed: ${messageOf(error)}`));
@@ -40,14 +51,18 @@ function inBackground(master: Master, jid: string, work: Promise<unknown>): stri
 
 export const exec = defineControl({
   summary: "Run a command on minions to its end, and give the minions that it never reached.",
-  args: fanOutSchema,
-  async run(request, master, { signal, progress }: Incoming<ExecNews>): Promise<string[]> {
+  args: v.object({
+    ...fanOutSchema.entries,
+    /** Asks for mappings as JSON text. */
+    json: v.optional(v.object({ indent: v.optional(v.number()), sortKeys: v.optional(v.boolean()) })),
+  }),
+  async run({ json, ...request }, master, { signal, progress }: Incoming<ExecNews>): Promise<string[]> {
     const chosen = await chooseMinions(master, request);
     void progress({ targeted: chosen.minions.length + chosen.unknown.length });
     return fanOut(master, request, chosen, {
       signal,
       onJob: (jid, minions) => void progress({ jid, minions }),
-      onReply: (reply) => void progress({ reply }),
+      onReply: (reply) => void progress(newsOf(reply, json)),
     });
   },
 });

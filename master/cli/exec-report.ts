@@ -3,6 +3,7 @@ import type { Call, Reply } from "../../shared/functions/fleet.ts";
 import type { Printer } from "../../shared/output/printer.ts";
 import { defuse } from "../../shared/output/style.ts";
 import { answered } from "../../shared/steps/causes.ts";
+import { WrittenJson } from "../../shared/values/json.ts";
 import { sortedEntries } from "../../shared/values/pprint.ts";
 import { str } from "../../shared/values/repr.ts";
 import { type Dict, isDict } from "../../shared/values/value.ts";
@@ -28,6 +29,9 @@ const names = (replies: readonly Reply[]): string =>
     .map(({ minion }) => minion)
     .sort()
     .join(" ");
+
+const replyIn = ({ reply, json }: { reply: Reply; json?: string }): Reply =>
+  json === undefined ? reply : { ...reply, value: new WrittenJson(json).asValue() };
 
 /** Says so, and gives the exit status. */
 export function noMatch(): number {
@@ -64,7 +68,7 @@ export class ExecReport {
 
   hear(news: ExecNews): void {
     if ("targeted" in news) this.#targeted = news.targeted;
-    else if ("reply" in news) this.#hearReply(news.reply);
+    else if ("reply" in news) this.#hearReply(replyIn(news));
     else {
       this.#open.set(news.jid, news.minions.length);
       const title = `Executing job with jid ${news.jid}\n${RULE}\n`;

@@ -63,9 +63,9 @@ async function start(daemon: Control, request: FanOut): Promise<number> {
   return 0;
 }
 
-async function follow(daemon: Control, request: FanOut, report: ExecReport): Promise<number> {
+async function follow(daemon: Control, request: FanOut, report: ExecReport, { json }: Printer): Promise<number> {
   const onProgress = (news: cli.ExecNews): void => report.hear(news);
-  const untouched = await daemon.call<typeof cli.exec>("cli.exec", request, { onProgress });
+  const untouched = await daemon.call<typeof cli.exec>("cli.exec", { ...request, json }, { onProgress });
   return report.finish(untouched, request.batch !== undefined && request.batchFrom === undefined);
 }
 
@@ -77,7 +77,7 @@ export async function exec(invocation: Invocation<typeof EXEC_FLAGS>): Promise<n
   const report = new ExecReport(printer, request.calls, flags);
   const work = (daemon: Control): Promise<number> => {
     if (flags.previewTarget) return preview(daemon, request, printer);
-    return flags.async ? start(daemon, request) : follow(daemon, request, report);
+    return flags.async ? start(daemon, request) : follow(daemon, request, report, printer);
   };
   return withDaemon(config, work, () => report.advice());
 }

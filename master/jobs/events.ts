@@ -1,6 +1,8 @@
 // A job's events, with Salt's tags and fields.
+
 import type { Reply } from "../../shared/functions/fleet.ts";
 import { argumentList, maskAnswer } from "../../shared/functions/secrets.ts";
+import { encodedOnce } from "../../shared/protocol/codec.ts";
 import { listedIds } from "../../shared/targeting/target.ts";
 import { str } from "../../shared/values/repr.ts";
 import { type Data, isDict, toDict } from "../../shared/values/value.ts";
@@ -12,7 +14,7 @@ type Fields = { readonly [key: string]: Data };
 const describe = ({ jid, shown, user }: StoredJob): Fields => ({ jid, fun: shown.function, user });
 
 const answer = ({ shown }: StoredJob, { value, status, retcode }: Reply): Fields => ({
-  return: maskAnswer(shown, value),
+  return: encodedOnce(maskAnswer(shown, value)),
   success: status === "succeeded",
   retcode,
 });

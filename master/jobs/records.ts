@@ -1,6 +1,8 @@
 // Jobs as the store keeps them.
+
 import type { Call, Reply, Target } from "../../shared/functions/fleet.ts";
 import { maskNamed } from "../../shared/functions/secrets.ts";
+import { encodedOnce } from "../../shared/protocol/codec.ts";
 import type { Dict } from "../../shared/values/value.ts";
 import { gathered, inGroups } from "../store/queue.ts";
 import type { Database, Store } from "../store/store.ts";
@@ -80,7 +82,7 @@ export class JobRecords {
       jid: reply.jid,
       minion: reply.minion,
       verdict: reply.status,
-      reply: this.store.seal(reply),
+      reply: this.store.seal({ ...reply, value: encodedOnce(reply.value) }),
       late: null,
     };
     return sync ? this.#saveSynced(row) : this.#save(row);

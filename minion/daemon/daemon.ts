@@ -7,6 +7,7 @@ import { UserError } from "../../shared/errors.ts";
 import { isSingleFile, ownExecutable } from "../../shared/host/executable.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { completeRequest } from "../../shared/pillar/request.ts";
+import { unpacked } from "../../shared/protocol/codec.ts";
 import type { StartWishes } from "../../shared/protocol/messages.ts";
 import { type Handlers, serve } from "../../shared/protocol/methods.ts";
 import { brief, failedStates } from "../../shared/steps/causes.ts";
@@ -100,8 +101,10 @@ export class Daemon {
       send: async (result) => {
         if (await duties.report(result)) return;
         if (!isAlone) await this.#link.request("result", result, Number.POSITIVE_INFINITY);
-        else if (result.retcode)
-          log.error(`Job ${result.jid} failed: ${failedStates(result.value) ?? brief(result.value)}`);
+        else if (result.retcode) {
+          const value = unpacked(result.value);
+          log.error(`Job ${result.jid} failed: ${failedStates(value) ?? brief(value)}`);
+        }
       },
     });
     [this.#jobs, this.#duties] = [jobs, duties];

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { type Config, ownFolder } from "../../shared/config/config.ts";
 import { readIfThere, replaceFile } from "../../shared/host/atomic.ts";
+import { unpacked } from "../../shared/protocol/codec.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
 import { parseJson, toJson } from "../../shared/values/json.ts";
 import { toDict, type Value } from "../../shared/values/value.ts";
@@ -24,7 +25,7 @@ export function sweepResults(config: Config, hours: number): void {
 
 export function cacheResult(config: Config, { jid, value, retcode }: ResultMessage, fun: string | undefined): void {
   fs.mkdirSync(folderOf(config), { recursive: true, mode: 0o700 });
-  const record = toDict({ jid, id: config.id, fun, return: value, retcode, success: retcode === 0 });
+  const record = toDict({ jid, id: config.id, fun, return: unpacked(value), retcode, success: retcode === 0 });
   replaceFile(path.join(folderOf(config), jidFileName(jid)), toJson(record), { mode: 0o600 });
   if (Date.now() - sweptAt < HOUR_MS) return;
   sweptAt = Date.now();

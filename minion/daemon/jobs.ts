@@ -7,6 +7,7 @@ import { messageOf, UserError } from "../../shared/errors.ts";
 import type { FunctionDefinition } from "../../shared/functions/function.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { poll } from "../../shared/host/poll.ts";
+import { Packed } from "../../shared/protocol/codec.ts";
 import type { JobMessage, ResultMessage } from "../../shared/protocol/messages.ts";
 import type { Dispatch } from "../../shared/protocol/peer.ts";
 import { type Lease, WorkerPool } from "../../shared/protocol/worker-pool.ts";
@@ -27,6 +28,7 @@ import {
 } from "../running.ts";
 import { cacheResult } from "./job-cache.ts";
 import { Ledger, loadResult, saveResult } from "./ledger.ts";
+import type { WorkerResult } from "./local.ts";
 import { remoteContext, type Uplink } from "./remote.ts";
 import { blackoutRefusal, lostResult, notStarted, runJob } from "./run-job.ts";
 import { StateLine } from "./state-line.ts";
@@ -38,7 +40,7 @@ export interface JobHost {
   /** Answers the workers. */
   readonly dispatch: Dispatch;
   inForce(): { grains: Dict; pillar: Dict; environment: Dict };
-  /** Returns once the master has it, however long that takes. */
+  /** Returns once the master has it, however long that takes. To read its value, use `unpacked`. */
   send(result: ResultMessage): Promise<unknown>;
 }
 
@@ -200,7 +202,9 @@ export class Jobs {
       noteRunning(config, jid, lease.pid, toDict({ ...shownCall(call, definition), ...fields }));
       entry.lease = lease;
       const { grains, environment } = inForce();
-      result = (await lease.request("run", { jid, user, call, extra, grains, environment })) as ResultMessage;
+      const request = { jid, user, call, extra, grains, environment, mayPack: true };
+      const { packed, ...answer } = (await lease.request("run", request)) as WorkerResult;
+      result = packed ? { ...answer, value: new Packed(packed).asValue() } : answer;
     } catch (error) {
       if (this.#state === "closed") return;
       forgetRunning(config, jid);

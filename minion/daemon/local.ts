@@ -37,15 +37,19 @@ export const TO_DAEMON = {
   upgrade: method()({}),
 };
 
+export type WorkerResult = ResultMessage & { readonly packed?: Uint8Array };
+
 export const TO_WORKER = {
   start: method()({ config: v.custom<Config>((config) => typeof config === "object") }),
-  run: method<ResultMessage>()({
+  /** With `mayPack`, a large value comes encoded, in `packed`, for the daemon to pass on unread. */
+  run: method<WorkerResult>()({
     jid: v.string(),
     user: v.string(),
     call: callSchema,
     extra: v.optional(dictSchema),
     grains: dictSchema,
     environment: dictSchema,
+    mayPack: v.optional(v.boolean()),
   }),
   /** The custom grains, given the core ones. */
   grains: method<Dict>()({ core: dictSchema }),

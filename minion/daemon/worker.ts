@@ -7,6 +7,7 @@ import { loggerFor } from "../../shared/config/logging.ts";
 import { messageOf, UserError } from "../../shared/errors.ts";
 import type { WritingContext } from "../../shared/functions/context.ts";
 import type { Logger } from "../../shared/host/log.ts";
+import { encodedOnce, Packed } from "../../shared/protocol/codec.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
 import { type Ask, type ParamsOf, serve } from "../../shared/protocol/methods.ts";
 import { LinkClosedError, type Peer } from "../../shared/protocol/peer.ts";
@@ -20,7 +21,7 @@ import { linkOptions } from "../minion.options.ts";
 import { optionGroups } from "../options.generated.ts";
 import { forgetRunning, STOP_SIGNAL } from "../running.ts";
 import { loadResult, saveResult } from "./ledger.ts";
-import { ONCE_ONLY, PATIENCE_MS, type TO_DAEMON, TO_WORKER } from "./local.ts";
+import { ONCE_ONLY, PATIENCE_MS, type TO_DAEMON, TO_WORKER, type WorkerResult } from "./local.ts";
 import { remoteContext, type Uplink } from "./remote.ts";
 import { blackoutRefusal, lostResult, runJob } from "./run-job.ts";
 import { connectToDaemon } from "./socket.ts";
@@ -78,20 +79,21 @@ class Worker {
     else this.#job.stop();
   }
 
-  async run(request: ParamsOf<typeof TO_WORKER.run>): Promise<ResultMessage> {
+  async run(request: ParamsOf<typeof TO_WORKER.run>): Promise<WorkerResult> {
     const job = new RunningJob(request.jid, request.user, request.call.function);
     this.#job = job;
     try {
       this.#reset(request.environment);
       const result = await this.#perform(job, request);
-      this.#keep(result, job.hasWorkAfterwards);
+      const value = encodedOnce(result.value);
+      this.#keep({ ...result, value }, job.hasWorkAfterwards);
       if (job.hasWorkAfterwards) {
         // Scheduled jobs go on while the master is away, and each would hold a worker until it is back.
         if (!request.extra?.has("schedule"))
           await this.#ask("deliver", { jid: job.jid }).catch((error) => this.#log.warning(messageOf(error)));
         await job.finish(this.#log);
       }
-      return result;
+      return request.mayPack && value instanceof Packed ? { ...result, value: null, packed: value.bytes } : result;
     } finally {
       this.#job = undefined;
       if (!this.parent.isOpen) setImmediate(() => process.exit(0));

@@ -1,6 +1,7 @@
 // What the daemon does unasked: its schedule, the mine's updates, and beacons. With none, nothing more is loaded.
 import fs from "node:fs";
 import { messageOf, UserError } from "../../shared/errors.ts";
+import { unpacked } from "../../shared/protocol/codec.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
 import { WorkerPool } from "../../shared/protocol/worker-pool.ts";
 import type { JobStatus } from "../../shared/schedule/timed-job.ts";
@@ -58,7 +59,7 @@ export class Duties {
   /** False unless it is a scheduled job's result, which no dispatch of the master's waits for. */
   async report(result: ResultMessage): Promise<boolean> {
     if (!fs.existsSync(noteFile(this.host.config, result.jid))) return false;
-    await (await this.#loadSchedule()).report(result);
+    await (await this.#loadSchedule()).report({ ...result, value: unpacked(result.value) });
     return true;
   }
 

@@ -22,8 +22,8 @@ export async function runDefinition<C>(
 ): Promise<Outcome> {
   const bound = bind(name, definition, args, isDict(kwargs) ? kwargs : toDict(kwargs));
   const returned = (await definition.run(bound, context)) ?? null;
-  const { value, retcode } = returned instanceof WithStatus ? returned : { value: returned, retcode: 0 };
-  return { value: toValue(value), retcode, output: definition.output };
+  const { value, retcode, isOwn } = returned instanceof WithStatus ? returned : new WithStatus(returned, 0);
+  return { value: isOwn ? (value as Value) : toValue(value), retcode, output: definition.output };
 }
 
 /** Runs an execution function by name. Templates and guards may call any, so this is where a reader gets to write. */

@@ -8,6 +8,8 @@ export class WithStatus {
   constructor(
     readonly value: Data,
     readonly retcode: number,
+    /** It is a `Value` that nothing else holds, so it needs no copy. */
+    readonly isOwn = false,
   ) {}
 }
 

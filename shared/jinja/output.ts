@@ -56,6 +56,13 @@ export class Output {
     return this.#placeAt(offset);
   }
 
+  /** Two outputs with the same text and the same items here have the same origins. */
+  trail(): unknown[] {
+    const trail: unknown[] = this.#starts.slice();
+    for (const source of this.#sources) trail.push(source instanceof Output ? [source.text, source.trail()] : source);
+    return trail;
+  }
+
   #lines(): number[] {
     this.#lineStarts ??= [0, ...Array.from(this.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
     return this.#lineStarts;

@@ -12,6 +12,8 @@ export interface RenderedTemplate {
   /** It ends in a newline if the source did. */
   readonly text: string;
   readonly origin: Origin;
+  /** What `origin` goes by, beside the text. */
+  trail(): unknown[];
 }
 
 /** Failures are `UserError`s with file and line. */
@@ -23,5 +25,6 @@ export async function renderTemplate(source: string, request: TemplateRequest): 
   } catch (error) {
     throw run.explain(error);
   }
-  return { text: source.endsWith("\n") ? `${out.text}\n` : out.text, origin: (line) => out.origin(line) };
+  const text = source.endsWith("\n") ? `${out.text}\n` : out.text;
+  return { text, origin: (line) => out.origin(line), trail: () => out.trail() };
 }

@@ -6,6 +6,7 @@ import { isDict, isList, type Value } from "../values/value.ts";
 import type { HighstateOptions } from "./highstate.ts";
 import { keyListing } from "./keys.ts";
 import { type NestedOptions, nested, noReturn } from "./nested.ts";
+import { jsonLayout } from "./output.options.ts";
 import { defuse, linesOf } from "./style.ts";
 
 export interface OutputOptions extends HighstateOptions, NestedOptions {
@@ -24,9 +25,11 @@ const forScripts =
   (data, options) =>
     options.terminal ? defuse(write(data, options), options) : write(data, options);
 
-function json(data: Value, { indent = 4 }: OutputOptions): string {
-  const layout = indent === "pretty" ? { indent: 4, sortKeys: true } : indent < 0 ? {} : { indent };
-  return toJson(data, layout).replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
+function json(data: Value, { indent }: OutputOptions): string {
+  return toJson(data, jsonLayout(indent)).replace(
+    /[\x7f-\x9f]/g,
+    (control) => `\\u00${control.charCodeAt(0).toString(16)}`,
+  );
 }
 
 async function yaml(data: Value, { indent }: OutputOptions): Promise<string> {

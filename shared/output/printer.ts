@@ -6,7 +6,7 @@ import { codeOf, messageOf, UserError } from "../errors.ts";
 import { flag, integer, oneOf, readAs, words } from "../functions/args.ts";
 import type { Dict, Value } from "../values/value.ts";
 import type { OutputOptions } from "./format.ts";
-import { OUTPUTTER_NAMES, outputOptions, STATE_OUTPUTS } from "./output.options.ts";
+import { type JsonLayout, jsonLayout, OUTPUTTER_NAMES, outputOptions, STATE_OUTPUTS } from "./output.options.ts";
 
 export const OUTPUT_FLAGS = {
   out: valued("--out, --output <name>", `The outputter: ${OUTPUTTER_NAMES.join(", ")}`),
@@ -41,6 +41,8 @@ export interface Printer {
   /** Whether the output is for a program to read, so that remarks belong on standard error. */
   readonly forScripts: boolean;
   readonly colour: boolean;
+  /** Set if all is printed as JSON. `print` then takes a `WrittenJson` of this layout in place of a value. */
+  readonly json?: JsonLayout;
   print(data: Value, options?: PrintOptions): Promise<void>;
   /** A line of our own, to the same place. */
   write(text: string): void;
@@ -112,5 +114,6 @@ export function createPrinter(flags: Flags<typeof OUTPUT_FLAGS>, config: Config)
   }
 
   const forScripts = !["nested", "highstate", "key", "no_return", undefined].includes(chosen);
-  return { chosen, forScripts, colour, print, write };
+  const json = chosen === "json" ? jsonLayout(settings.indent) : undefined;
+  return { chosen, forScripts, colour, json, print, write };
 }

@@ -1,6 +1,6 @@
 // Frames and stored blobs. Values keep their Python types; plain objects stay plain objects.
 import { addExtension, Packr } from "msgpackr/index-no-eval";
-import { Float, Tuple, tuple, type Value } from "../values/value.ts";
+import { Float, isDict, isList, Opaque, Tuple, tuple, type Value } from "../values/value.ts";
 
 addExtension({
   Class: Float,
@@ -10,12 +10,50 @@ addExtension({
 });
 addExtension({ Class: Tuple, type: 2, write: (items: Tuple) => [...items], read: (items: Value[]) => tuple(items) });
 
+/** A value that is encoded already. `encode` writes its bytes as they are, so that `decode` gives the value. */
+export class Packed extends Opaque {
+  readonly type = "packed value";
+
+  constructor(readonly bytes: Uint8Array) {
+    super();
+  }
+}
+
+type Allocate = (size: number) => { target: Uint8Array; position: number };
+
+// A `pack` that gives nothing writes no header, so this type is never sent.
+addExtension({
+  Class: Packed,
+  type: 3,
+  pack({ bytes }: Packed, allocate: Allocate) {
+    const { target, position } = allocate(bytes.length);
+    target.set(bytes, position);
+  },
+} as never);
+
 const packr = new Packr({ mapsAsObjects: false, useBigIntExtension: true, copyBuffers: true, structuredClone: false });
 
 export const encode = (data: unknown): Buffer => packr.pack(data);
 
 /** What it gives is whatever the sender chose: check it before trusting it. */
 export const decode = (bytes: Uint8Array): unknown => packr.unpack(bytes);
+
+const FEW_ITEMS = 16;
+const packs = new WeakMap<object, Packed>();
+
+/**
+ * Stands for a value that no longer changes, in data that is only encoded. A large one is then encoded once, however
+ * often it is stored and sent.
+ */
+export function encodedOnce(value: Value): Value {
+  if (isDict(value) ? value.size < FEW_ITEMS : !isList(value) || value.length < FEW_ITEMS) return value;
+  const packed = packs.get(value as object) ?? new Packed(encode(value));
+  packs.set(value as object, packed);
+  return packed.asValue();
+}
+
+/** The value that `encodedOnce` or `Packed` stands for, or any other as it is. */
+export const unpacked = (value: Value): Value => (value instanceof Packed ? (decode(value.bytes) as Value) : value);
 
 const MAX_DEPTH = 500;
 
@@ -27,7 +65,9 @@ export function isValue(data: unknown, depth = 0): data is Value {
   if (depth > MAX_DEPTH) return false;
   if (Array.isArray(data)) return data.every((item) => isValue(item, depth + 1));
   if (!(data instanceof Map)) return false;
-  for (const key of data.keys()) if (!isValue(key, depth + 1)) return false;
-  for (const item of data.values()) if (!isValue(item, depth + 1)) return false;
-  return true;
+  let holds = true;
+  data.forEach((item, key) => {
+    holds &&= isValue(key, depth + 1) && isValue(item, depth + 1);
+  });
+  return holds;
 }

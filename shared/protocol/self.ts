@@ -16,24 +16,30 @@ export function startProxyWorkers(): void {
 
 export const isProxyWorker = (args: readonly string[]): boolean => isWorker(args) && args[1] === PROXY_WORD;
 
-const capFlag = (memoryMiB: number): string => `--max-old-space-size=${memoryMiB}`;
+/** Most of what a run makes lives until it ends, and a young heap that starts small is copied at each step of its growth. */
+const YOUNG_MIB = 16;
+
+const heapFlags = (memoryMiB: number, youngMiB = YOUNG_MIB): string[] => [
+  `--max-old-space-size=${memoryMiB}`,
+  `--min-semi-space-size=${youngMiB}`,
+];
 
 export function workerCommand(memoryMiB: number): string[] {
   if (isSingleFile()) return [process.execPath, ...workerWords];
-  return [process.execPath, capFlag(memoryMiB), process.argv[1] ?? "", ...workerWords];
+  return [process.execPath, ...heapFlags(memoryMiB), process.argv[1] ?? "", ...workerWords];
 }
 
-/** Goes with `workerCommand`. A single file takes Node's flags only from the environment. */
+/** Goes with `workerCommand`. A single file takes flags only from the environment, where Node allows just the cap. */
 export function workerEnvironment(memoryMiB: number): NodeJS.ProcessEnv {
   if (!isSingleFile()) return process.env;
   const own = process.env.NODE_OPTIONS ?? "";
-  return { ...process.env, NODE_OPTIONS: `${own} ${capFlag(memoryMiB)}`, [OWN_NODE_OPTIONS]: own };
+  return { ...process.env, NODE_OPTIONS: `${own} ${heapFlags(memoryMiB)[0]}`, [OWN_NODE_OPTIONS]: own };
 }
 
 /** A worker's first step. The heap has its cap by now, and keeps it; the traces of the cap would do harm. */
 export function becomeWorker(): void {
   // V8 refuses a code cache that was made under other flags.
-  process.getBuiltinModule("node:v8").setFlagsFromString(capFlag(0));
+  process.getBuiltinModule("node:v8").setFlagsFromString(heapFlags(0, 0).join(" "));
   // The commands that a job runs must not inherit it.
   const own = process.env[OWN_NODE_OPTIONS];
   delete process.env[OWN_NODE_OPTIONS];

@@ -71,22 +71,36 @@ async function findPipe(context: Context, pipe: string, place: Place): Promise<R
 
 function firstStage({ source, path }: RenderRequest): Stage & { readonly data: string } {
   const data = typeof source === "string" ? source.replace(/^\uFEFF/, "") : decodeText(source, path);
-  return { data, origin: (line) => ({ file: path, line }) };
+  return { data, origin: (line) => ({ file: path, line }), trail: () => [path] };
 }
 
-/** Renders a state, pillar, top or orchestration file, or what `slsutil.renderer` is given. Failures are `UserError`s. */
-export async function renderSls(context: Context, request: RenderRequest): Promise<Rendered> {
+/** A file whose templates have run, and whose YAML may still have to be read. */
+export interface Draft {
+  /** Drafts for which `isSame` holds of this load to the same data and places. Absent if nothing is left to read. */
+  readonly content?: unknown[];
+  load(): Rendered;
+}
+
+const rendered = ({ data, places, origin }: Stage): Rendered => ({ data, places: places ?? new Places(origin) });
+
+/** The half of `renderSls` that may have effects, or depend on more than the file. */
+export async function draftSls(context: Context, request: RenderRequest): Promise<Draft> {
   const first = firstStage(request);
-  if (!/\S/.test(first.data)) return { data: new Map(), places: new Places(first.origin) };
+  if (!/\S/.test(first.data)) return { content: [], load: () => rendered({ ...first, data: new Map() }) };
   const shebang = /^#!(?!\/)(.*)/.exec(first.data)?.[1];
   const pipe = shebang ?? request.renderer ?? renderOptions.read(context.config).renderer;
   const named = { ...request, sls: request.sls ?? "" };
+  const renderers = await findPipe(context, pipe.trim(), { file: request.path, line: shebang ? 1 : undefined });
+  const endsInYaml = renderers.at(-1) === yaml;
   let stage: Stage = first;
-  for (const render of await findPipe(context, pipe.trim(), { file: request.path, line: shebang ? 1 : undefined })) {
-    stage = await render(stage, named, context);
-  }
-  return { data: stage.data, places: stage.places ?? new Places(stage.origin) };
+  for (const render of endsInYaml ? renderers.slice(0, -1) : renderers) stage = await render(stage, named, context);
+  if (!endsInYaml) return { load: () => rendered(stage) };
+  return { content: stage.trail && [stage.data, stage.trail()], load: () => rendered(yaml(stage, named)) };
 }
+
+/** Renders a state, pillar, top or orchestration file, or what `slsutil.renderer` is given. Failures are `UserError`s. */
+export const renderSls = async (context: Context, request: RenderRequest): Promise<Rendered> =>
+  (await draftSls(context, request)).load();
 
 const TEMPLATE_ENGINES = [...RENDERERS].flatMap(([name, { isTemplate }]) => (isTemplate ? [name] : []));
 

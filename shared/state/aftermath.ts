@@ -8,6 +8,10 @@ import { truthy } from "../values/value.ts";
 import type { Node } from "./graph.ts";
 import { addWarnings, hasChanges, hasFailed, type Result } from "./results.ts";
 
+const RELOADS = ["reload_grains", "reload_pillar", "reload_modules", "force_reload_modules"];
+
+export const asksToReload = ({ low }: Node): boolean => RELOADS.some((key) => low.has(key));
+
 export async function reload({ low }: Node, result: Result, context: WritingContext): Promise<void> {
   const asks = (key: string): boolean => truthy(low.get(key));
   try {

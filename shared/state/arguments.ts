@@ -30,10 +30,10 @@ export const readUmask = (low: Low): number | undefined =>
 /** Copies, because the states of one `names` share their values. */
 export function ownArguments(low: Low, definition: StateDefinition): Dict {
   const own: Dict = new Map();
-  for (const [key, value] of low) {
+  low.forEach((value, key) => {
     const name = str(key);
     if (!isBookkeeping(name) && (!ENGINE_ARGUMENTS.has(name) || declares(definition, name))) own.set(key, clone(value));
-  }
+  });
   return own;
 }
 
@@ -68,7 +68,7 @@ export function bindArguments(
     written,
     bound,
     faults,
-    warnings: [...warnings, ...strayRequisites(node, bound, definition)],
+    warnings: warnings.concat(strayRequisites(node, bound, definition)),
     refusals,
   };
 }
@@ -76,8 +76,9 @@ export function bindArguments(
 /** A definition that takes any keyword would swallow a misspelt requisite. */
 export function strayRequisites({ low }: Node, bound: Bound<ArgTable>, { args }: StateDefinition): string[] {
   const extra = Object.keys(args).find((name) => args[name]?.role === "keywords");
-  const keys = extra === undefined ? [] : [...(bound[extra] as Dict).keys()].map(str);
-  return keys.flatMap((key) => {
+  const others = extra === undefined ? undefined : (bound[extra] as Dict);
+  if (!others?.size) return [];
+  return [...others.keys()].map(str).flatMap((key) => {
     const guess =
       key.length > 5 ? nearest(key, ["require", "require_in", "watch_in", "onchanges", "onchanges_in"]) : "";
     return guess ? [about(low, key, `'${key}' is not a requisite. Did you mean '${guess}'?`)] : [];

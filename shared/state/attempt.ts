@@ -56,14 +56,15 @@ const overlay = (planned: Report, done: Report, result: boolean | null, comment:
   changes: done.changes ?? planned.changes,
   liveChanges: done.liveChanges,
   comment: done.comment ?? comment,
-  warnings: [...(planned.warnings ?? []), ...(done.warnings ?? [])],
-  extra: { ...planned.extra, ...done.extra },
+  warnings: planned.warnings ? [...planned.warnings, ...(done.warnings ?? [])] : done.warnings,
+  extra: planned.extra ? { ...planned.extra, ...done.extra } : done.extra,
 });
 
 /** What a plan says when it is not applied. */
-async function predict(plan: Plan, name: string): Promise<Report> {
+function predict(plan: Plan, name: string): Report | Promise<Report> {
   const comment = plan.comment ?? `${name} would be changed.`;
-  if (plan.kind === "deferred") return overlay(plan, await plan.predict(), null, comment);
+  if (plan.kind === "deferred")
+    return Promise.resolve(plan.predict()).then((report) => overlay(plan, report, null, comment));
   return overlay({}, plan, plan.kind === "change" ? null : plan.kind === "unchanged", comment);
 }
 
@@ -105,7 +106,8 @@ async function perform(attempt: Attempt, context: ApplyContext, warnings: string
     (await journalOf(context).step("guards", () => checkGuards(node.low, scope, warnings), { idempotent: true }));
   if (spared) return { comment: spared, extra: { skip_watch: true } };
   if (options.mock) return { comment: "Not called, mocked" };
-  if (!(await meetsGlobalConditions(node, context))) {
+  const hasConditions = stateOptions.read(context.config).global_state_conditions.size > 0;
+  if (hasConditions && !(await meetsGlobalConditions(node, context))) {
     return { result: null, comment: "Not run: this minion does not meet the option global_state_conditions." };
   }
   attempt.onAdmitted?.();
@@ -139,10 +141,13 @@ async function checked(report: Report, { node, binding, options }: Attempt, cont
 async function attemptResolved(attempt: Attempt, outer: ApplyContext): Promise<Report> {
   const context = confined(outer, attempt);
   const warnings: string[] = [];
-  const report = await perform(attempt, context, warnings).then(
-    (done) => checked(done, attempt, context),
-    (error: unknown) => failure(error, attempt.node, context),
-  );
+  let report: Report;
+  try {
+    report = await perform(attempt, context, warnings);
+    if (attempt.node.low.has("check_cmd")) report = await checked(report, attempt, context);
+  } catch (error) {
+    report = failure(error, attempt.node, context);
+  }
   return warnings.length ? { ...report, warnings: [...(report.warnings ?? []), ...warnings] } : report;
 }
 

@@ -1,6 +1,9 @@
 // From SLS names to the states of a run.
 import type { Config } from "../config/config.ts";
 import type { Context } from "../functions/context.ts";
+import { limits } from "../limits.ts";
+import { repr } from "../values/repr.ts";
+import { isSame } from "../values/same.ts";
 import type { Dict, Value } from "../values/value.ts";
 import { applyExclusions, applyExtensions } from "./extend.ts";
 import { addDeclarations, declarationsOf, emptyHigh, type High, shownHigh } from "./high.ts";
@@ -8,7 +11,7 @@ import { type Low, NO_FUNCTION } from "./low.ts";
 import { lower } from "./lower.ts";
 import { mirrorRequisites } from "./mirror.ts";
 import { stateOptions } from "./state.options.ts";
-import { Tree } from "./tree.ts";
+import { type Summaries, Tree } from "./tree.ts";
 import { verifyHigh } from "./verify.ts";
 
 export interface CompileRequest {
@@ -21,18 +24,23 @@ export interface CompileRequest {
 }
 
 export interface Compiled {
-  /** In Salt's order; none if there are errors. */
+  /** In Salt's order; none if there are errors. A later run may get the same ones: copy what could be changed. */
   readonly states: Low[];
   /** Every error of the tree, each with its file and line. */
   readonly errors: string[];
 }
 
-/** Renders the SLS names or globs of each environment, with the context's pillar. */
-export async function renderTree(context: Context, names: ReadonlyMap<string, readonly string[]>): Promise<High> {
-  const tree = new Tree(context);
+/** SLS names or globs, by environment. */
+type Names = ReadonlyMap<string, readonly string[]>;
+
+async function grow(tree: Tree, names: Names): Promise<Tree> {
   for (const [saltenv, patterns] of names) for (const pattern of patterns) await tree.add(pattern, saltenv);
-  return tree.high;
+  return tree;
 }
+
+/** Renders with the context's pillar. */
+export const renderTree = async (context: Context, names: Names): Promise<High> =>
+  (await grow(new Tree(context), names)).toHigh();
 
 export const renderRequest = (context: Context, { sls, saltenv = context.saltenv }: CompileRequest): Promise<High> =>
   renderTree(context, new Map([[saltenv, sls]]));
@@ -63,9 +71,36 @@ export function compileData(config: Config, data: Dict): Compiled {
   return compileHigh(config, high);
 }
 
-/** Renders SLS files with the context's pillar, and compiles them for `runStates`. */
-export const compileSls = async (context: Context, request: CompileRequest): Promise<Compiled> =>
-  compileHigh(context.config, await renderRequest(context, request), request.exclude);
+export interface CompiledTree extends Compiled {
+  /** Whether its files declare nothing, before any exclusion. */
+  readonly isEmpty: boolean;
+}
+
+/** The last tree that this process compiled, and all that went into it. */
+let last: { settings: unknown[]; summaries: Summaries; outline: unknown[]; compiled: CompiledTree } | undefined;
+
+/** Renders with the context's pillar, and compiles for `runStates` unless the last tree rendered to the same. */
+export async function compileTree(
+  context: Context,
+  names: Names,
+  exclude: readonly Value[] = [],
+): Promise<CompiledTree> {
+  const { config } = context;
+  const settings = [repr([...exclude]), stateOptions.read(config).disabled_requisites, Object.values(limits)];
+  const known = isSame(last?.settings, settings) ? last : undefined;
+  const tree = await grow(new Tree(context, known?.summaries), names);
+  const { summaries, outline } = tree;
+  if (known && isSame(known.outline, outline)) return known.compiled;
+  last = undefined;
+  const high = tree.toHigh();
+  const isEmpty = !high.ids.size && !high.extensions.length && !high.errors.length;
+  const compiled = { ...compileHigh(config, high, exclude), isEmpty };
+  last = { settings, summaries, outline, compiled };
+  return compiled;
+}
+
+export const compileSls = (context: Context, request: CompileRequest): Promise<Compiled> =>
+  compileTree(context, new Map([[request.saltenv ?? context.saltenv, request.sls]]), request.exclude);
 
 /** The high data of `state.show_sls`. */
 export async function showSls(context: Context, request: CompileRequest): Promise<{ high: Dict; errors: string[] }> {

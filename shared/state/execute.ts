@@ -1,6 +1,6 @@
 // All the attempts at a state whose requisites are met, each a step of the journal.
 import type { WritingContext } from "../functions/context.ts";
-import { type Journal, journalOf, LostError, sleepUntil } from "../functions/journal.ts";
+import { type Journal, journalOf, LostError, noJournal, sleepUntil } from "../functions/journal.ts";
 import type { Declared } from "../functions/state.ts";
 import { str } from "../values/repr.ts";
 import { toDict } from "../values/value.ts";
@@ -80,17 +80,20 @@ class Executor {
     }
   }
 
-  /** The result is a copy, so that adding to it leaves the journal's alone. */
+  /** A journalled result is a copy, so that adding to it leaves the journal's alone. */
   async #once(hook: Attempt["hook"]): Promise<Result> {
     const { node, binding, options, triggers } = this.execution;
     const state: Declared =
       hook === "plan" && !triggers.length ? node.state : { ...node.state, triggers: triggers.map((one) => one.state) };
-    const context = { ...this.context, state, saltenv: environmentOf(node, this.context) };
+    // A spread that adds fields is several times slower.
+    const context = Object.assign({}, this.context, { state, saltenv: environmentOf(node, this.context) });
+    const attempt = hook === this.execution.hook ? this.execution : { ...this.execution, hook };
+    if (!context.journal) {
+      this.#attempts++;
+      return resultOf(node, await attemptState(attempt, context));
+    }
     const work = async (journal: Journal): Promise<Result> =>
-      resultOf(
-        node,
-        await attemptState({ ...this.execution, hook }, context.journal ? { ...context, journal } : context),
-      );
+      resultOf(node, await attemptState(attempt, { ...context, journal }));
     const idempotent = options.test || binding.definition.idempotent;
     return new Map(await this.journal.step(`attempt ${++this.#attempts}`, work, { idempotent, again: hasFailed }));
   }
@@ -105,15 +108,16 @@ function answersFailure({ node, results }: Execution): boolean {
   );
 }
 
-/** `step` tells a state's real run from the prediction that a `prereq` asks of it. */
-export async function execute(
-  step: "state" | "prediction",
-  execution: Execution,
-  context: WritingContext,
-): Promise<Executed> {
+/** A state's real run, or the prediction that a `prereq` asks of it. */
+type Step = "state" | "prediction";
+
+export const execute = (step: Step, execution: Execution, context: WritingContext): Promise<Executed> =>
+  context.journal ? executeAsStep(step, execution, context) : new Executor(execution, context, noJournal).run();
+
+async function executeAsStep(step: Step, execution: Execution, context: WritingContext): Promise<Executed> {
   const { node } = execution;
   const scopeOf = ({ state }: Node): Journal => journalOf(context).scope(state.tag);
-  const isAnswer = context.journal !== undefined && answersFailure(execution);
+  const isAnswer = answersFailure(execution);
   const again = ({ result }: Executed): boolean | "whole" => hasFailed(result) || (isAnswer && "whole");
   // By the time of a `resume`, a drain may have been undone, and a prediction be out of date.
   const prepared = step === "prediction" ? [node] : (node.needs.get("prereq") ?? []);

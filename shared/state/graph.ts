@@ -39,7 +39,7 @@ const MOST_GUESSES = 50;
 export function createNode(low: Low, position: number): Node {
   const needs: Node["needs"] = new Map();
   const required = (): Declared[] => (needs.get("require") ?? []).map(({ state }) => state);
-  const state = { ...declared(low), required };
+  const state = Object.assign(declared(low), { required });
   return { state, low, module: field(low, "state"), position, needs, missing: [], warnings: [] };
 }
 
@@ -60,7 +60,7 @@ export class Graph {
   readonly #byName = new Map<string, Node[]>();
   readonly #bySls = new Map<string, Node[]>();
   readonly #found = new Map<string, Node[]>();
-  #guesses = 0;
+  readonly #guesses = new Map<string, string>();
 
   /** `disabled` are the requisites that get no edges. */
   constructor(lows: readonly Low[], disabled: readonly string[] = []) {
@@ -71,7 +71,8 @@ export class Graph {
       tags.add(node.state.tag);
       this.nodes.push(node);
       addTo(this.#bySls, node.state.sls, node);
-      for (const name of new Set([node.state.id, field(low, "name")])) addTo(this.#byName, name, node);
+      addTo(this.#byName, node.state.id, node);
+      if (field(low, "name") !== node.state.id) addTo(this.#byName, field(low, "name"), node);
     }
     const enabled = REQUISITES.filter((requisite) => !disabled.includes(requisite));
     for (const node of this.nodes) {
@@ -101,9 +102,15 @@ export class Graph {
 
   describeMissing(node: Node, key: string, kind: string, pattern: string): string {
     const other = kind === "sls" ? undefined : this.#byName.get(pattern)?.[0];
-    const known = this.#guesses++ < MOST_GUESSES ? (kind === "sls" ? this.#bySls : this.#byName).keys() : [];
-    const guess = other ? ` Did you mean '${other.module}: ${pattern}'?` : didYouMean(pattern, known);
+    const guess = other ? ` Did you mean '${other.module}: ${pattern}'?` : this.#guess(kind, pattern);
     return about(node.low, key, `'${key}' names '${kind}: ${pattern}', which was not found in this run.${guess}`);
+  }
+
+  #guess(kind: string, pattern: string): string {
+    const key = `${kind}:${pattern}`;
+    if (!this.#guesses.has(key) && this.#guesses.size < MOST_GUESSES)
+      this.#guesses.set(key, didYouMean(pattern, (kind === "sls" ? this.#bySls : this.#byName).keys()));
+    return this.#guesses.get(key) ?? "";
   }
 
   #link(node: Node, requisite: Requisite): void {

@@ -5,7 +5,7 @@ import { call, invoke } from "../functions/call.ts";
 import type { StateContext } from "../functions/state.ts";
 import { lookup } from "../values/path.ts";
 import { repr, str } from "../values/repr.ts";
-import { asList, type Dict, isDict, isList, truthy, type Value } from "../values/value.ts";
+import { asList, clone, type Dict, isDict, isList, truthy, type Value } from "../values/value.ts";
 import { about } from "./graph.ts";
 import { GUARD_SETTINGS } from "./keywords.ts";
 import type { Low } from "./low.ts";
@@ -18,7 +18,7 @@ function commandSettings(low: Low): Dict {
   const left = asList(low.get("cmd_opts_exclude"));
   const settings: Dict = new Map();
   for (const key of GUARD_SETTINGS) {
-    const value = low.get(key) ?? null;
+    const value = clone(low.get(key) ?? null);
     if (value !== null && !left.includes(key)) settings.set(key, value);
   }
   // `user.present` has a `shell` of its own meaning.
@@ -45,7 +45,7 @@ class Conditions {
 
   /** Whether the guard spares the state: an `onlyif` when one condition is false, an `unless` when all are true. */
   async spare(guard: "onlyif" | "unless"): Promise<boolean> {
-    const written = this.low.get(guard) ?? null;
+    const written = clone(this.low.get(guard) ?? null);
     let spared = false;
     for (const condition of isList(written) ? written : [written]) {
       const holds = await this.#holds(guard, condition);

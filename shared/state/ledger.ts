@@ -1,7 +1,7 @@
 // The results of a run so far, and the states that are still running beside it.
 import type { WritingContext } from "../functions/context.ts";
 import { truthy, type Value } from "../values/value.ts";
-import { announce, reload } from "./aftermath.ts";
+import { announce, asksToReload, reload } from "./aftermath.ts";
 import type { Executed } from "./execute.ts";
 import type { Node } from "./graph.ts";
 import type { RunOptions } from "./hooks.ts";
@@ -29,22 +29,28 @@ export class Ledger {
     return this.results.has(node.state.tag) || this.#running.has(node);
   }
 
+  /** Whether there is anything to `join`. */
+  get hasRunning(): boolean {
+    return this.#running.size > 0;
+  }
+
   /** Numbers a result that belongs to no state of the graph. */
   add(tag: string, result: Result): void {
     this.results.set(tag, result.set("__run_num__", this.#count++));
   }
 
   /** Enters the result of a state that its requisites or its arguments kept from running. */
-  async settle(node: Node, result: Result): Promise<void> {
+  settle(node: Node, result: Result): Promise<void> | void {
     this.add(node.state.tag, result);
-    await this.#ended(node, result);
+    return this.#ended(node, result);
   }
 
-  async finish(node: Node, { result, attempts }: Executed): Promise<void> {
+  /** Most states leave nothing to wait for. */
+  finish(node: Node, { result, attempts }: Executed): Promise<void> | void {
     this.#count += attempts - 1;
     this.add(node.state.tag, result);
-    await reload(node, result, this.context);
-    await this.#ended(node, result);
+    if (!asksToReload(node)) return this.#ended(node, result);
+    return reload(node, result, this.context).then(() => this.#ended(node, result));
   }
 
   /** A parallel state is numbered as it starts, and counts only once it is joined, so that timing decides nothing. */
@@ -74,15 +80,18 @@ export class Ledger {
     }
   }
 
-  async #ended(node: Node, result: Result): Promise<void> {
+  #ended(node: Node, result: Result): Promise<void> | void {
     this.#haltIfHard(node, result);
-    await this.#tell(node, result);
+    if (this.options.observer || this.#firesProgress || node.low.has("fire_event")) return this.#tell(node, result);
+  }
+
+  get #firesProgress(): boolean {
+    return this.options.events ?? stateOptions.read(this.context.config).state_events;
   }
 
   async #tell(node: Node, result: Result): Promise<void> {
-    const progress = this.options.events ?? stateOptions.read(this.context.config).state_events;
     await this.options.observer?.ended?.(node.state, result);
-    await announce(node, result, this.context, { progress, length: this.length });
+    await announce(node, result, this.context, { progress: this.#firesProgress, length: this.length });
   }
 
   #haltIfHard({ low }: Node, result: Result): void {

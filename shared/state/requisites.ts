@@ -52,8 +52,13 @@ const RULES: Readonly<Record<Need, Rule>> = {
 
 const RUN: Verdict = { kind: "run", triggers: [] };
 
+/** Whether they only order the state, and none failed. */
+function isPlainlyMet(targets: ReadonlyMap<Need, readonly Standing[]>): boolean {
+  return targets.size === 0 || (targets.size === 1 && targets.get("require")?.some(failed) === false);
+}
+
 export function judge(targets: ReadonlyMap<Need, readonly Standing[]>): Verdict {
-  if (!targets.size) return RUN;
+  if (isPlainlyMet(targets)) return RUN;
   const [culprits, triggers] = [new Set<Node>(), new Set<Node>()];
   const [met, unmet] = [new Set<string>(), new Set<string>()];
   for (const [requisite, standings] of targets) {

@@ -22,18 +22,20 @@ export function resultOf({ low }: Node, report: Report): Result {
     .set("changes", isDict(changes) ? changes : new Map([["ret", changes]]))
     .set("result", report.result === undefined ? true : report.result)
     .set("comment", report.comment ?? "");
-  for (const [key, value] of Object.entries(report.extra ?? {}))
-    if (value !== undefined) result.set(key, toValue(value));
+  for (const key in report.extra) if (report.extra[key] !== undefined) result.set(key, toValue(report.extra[key]));
   return addWarnings(result, report.warnings ?? []);
 }
 
 /** Milliseconds since 1970, with their fraction. */
 export const now = (): number => performance.timeOrigin + performance.now();
 
+/** Many states start in the same second. */
+let clock = { second: Number.NaN, text: "" };
+
 function timeOfDay(time: number): string {
-  const date = new Date(time);
-  const clock = [date.getHours(), date.getMinutes(), date.getSeconds()].map((part) => String(part).padStart(2, "0"));
-  return `${clock.join(":")}.${String(Math.floor((time % 1000) * 1000)).padStart(6, "0")}`;
+  const second = Math.floor(time / 1000);
+  if (second !== clock.second) clock = { second, text: new Date(time).toTimeString().slice(0, 8) };
+  return `${clock.text}.${String(Math.floor((time % 1000) * 1000)).padStart(6, "0")}`;
 }
 
 /** Adds where the state came from, when it started and how long it took. */

@@ -2,6 +2,7 @@
 import type { WritingContext } from "../functions/context.ts";
 import { fnmatch } from "../values/fnmatch.ts";
 import { str } from "../values/repr.ts";
+import { isSame } from "../values/same.ts";
 import { asList, toDict } from "../values/value.ts";
 import { Graph, type Node } from "./graph.ts";
 import type { RunOptions, RunOutcome } from "./hooks.ts";
@@ -22,6 +23,7 @@ export const DISABLED_GRAIN = "state_runs_disabled";
 /** Fails the states whose function is disabled, and gives the others. */
 function withoutDisabled(states: readonly Low[], { grains }: WritingContext, ledger: Ledger): readonly Low[] {
   const patterns = asList(grains.get(DISABLED_GRAIN)).map(str);
+  if (!patterns.length) return states;
   return states.filter((low) => {
     const pattern = patterns.find((one) => fnmatch(`${field(low, "state")}.${field(low, "fun")}`, one));
     if (pattern === undefined) return true;
@@ -32,6 +34,17 @@ function withoutDisabled(states: readonly Low[], { grains }: WritingContext, led
   });
 }
 
+const graphs = new WeakMap<readonly Low[], { graph: Graph; ignored: readonly string[] }>();
+
+/** States that are run again keep their graph, but for the master's, where each run links references into it. */
+function graphOf(states: readonly Low[], ignored: readonly string[], { config }: WritingContext): Graph {
+  const known = graphs.get(states);
+  if (known && isSame(known.ignored, ignored)) return known.graph;
+  const graph = new Graph(states, ignored);
+  if (config.role !== "master") graphs.set(states, { graph, ignored });
+  return graph;
+}
+
 /** A failure counts unless `onfail` states with `onfail_stop: False` answered it, and none of those failed. */
 function hasUnansweredFailure(graph: Graph, ledger: Ledger): boolean {
   const answered = new Map<unknown, boolean>();
@@ -40,7 +53,8 @@ function hasUnansweredFailure(graph: Graph, ledger: Ledger): boolean {
     for (const { state } of handler.needs.get("onfail") ?? [])
       answered.set(state.tag, isDone && answered.get(state.tag) !== false);
   }
-  return [...ledger.results].some(([tag, result]) => hasFailed(result) && !answered.get(tag));
+  for (const [tag, result] of ledger.results) if (hasFailed(result) && !answered.get(tag)) return true;
+  return false;
 }
 
 /** As in Salt, listeners run after a `failhard` too: what changed still needs its restart. Gives the listeners. */
@@ -61,7 +75,7 @@ export async function runStates(
 ): Promise<RunOutcome> {
   const ledger = new Ledger(context, options, states.length);
   const ignored = options.alone ? [...REQUISITES, ...REWRITING] : stateOptions.read(context.config).disabled_requisites;
-  const graph = new Graph(options.alone ? states : withoutDisabled(states, context, ledger), ignored);
+  const graph = graphOf(options.alone ? states : withoutDisabled(states, context, ledger), ignored, context);
   if (!options.alone) await linkReferences(graph, context);
   const walk = new Walk(graph, ledger, context, options);
   const wanted = graph.nodes.filter(({ state }) => (options.only ?? state.id) === state.id);

@@ -9,6 +9,7 @@ import { type Executed, execute, wasExecuted } from "./execute.ts";
 import { addTo } from "./extend.ts";
 import { about, type Graph, type Node } from "./graph.ts";
 import type { RunOptions } from "./hooks.ts";
+import type { Need } from "./keywords.ts";
 import type { Ledger } from "./ledger.ts";
 import { judge, type Standing, type Verdict } from "./requisites.ts";
 import { commentOf, hasChanges, hasFailed, labelOf, type Result, resultOf, stamp } from "./results.ts";
@@ -54,6 +55,7 @@ export class Walk {
     const earlier = this.#waiting.has(node) ? node : this.#blockedBy.get(node);
     if (earlier && (this.#waiting.get(earlier) ?? floor) < floor) return earlier;
     if (node.missing.length) return this.#settle(node, { result: false, comment: node.missing.join("\n") });
+    if (this.#hasNothingToWaitFor(node)) return void (await this.#decide(node));
     this.#waiting.set(node, this.#waiting.size);
     const obstacle = await this.#visitNeeds(node, floor);
     const isCycle = obstacle && (this.#waiting.get(obstacle) ?? 0) >= floor;
@@ -77,6 +79,15 @@ export class Walk {
 
   #isOver(node: Node): boolean {
     return this.ledger.halted || this.#isStopped(node);
+  }
+
+  /** So it is for most states, since they are mostly written after those that they need. */
+  #hasNothingToWaitFor({ needs }: Node): boolean {
+    if (this.ledger.hasRunning || this.#makers.size || needs.has("prereq")) return false;
+    for (const targets of needs.values()) {
+      if (targets.some((target) => this.#waiting.has(target) || !this.ledger.hasStarted(target))) return false;
+    }
+    return true;
   }
 
   /** Gives a waiting state that this one needs, if there is one. */
@@ -148,10 +159,15 @@ export class Walk {
   }
 
   #judge(node: Node, purpose: "run" | "prediction"): Verdict {
-    const needs = [...node.needs].filter(([requisite]) => purpose === "run" || requisite !== "prerequired");
-    return judge(
-      new Map(needs.map(([kind, targets]) => [kind, targets.map((target) => this.#standing(target, kind))])),
-    );
+    const standings = new Map<Need, Standing[]>();
+    node.needs.forEach((targets, kind) => {
+      if (purpose === "prediction" && kind === "prerequired") return;
+      standings.set(
+        kind,
+        targets.map((target) => this.#standing(target, kind)),
+      );
+    });
+    return judge(standings);
   }
 
   #explain(node: Node, verdict: Exclude<Verdict, { kind: "run" }>): Report {
@@ -215,7 +231,7 @@ export class Walk {
     // The umask belongs to the whole process, so a state that changes it runs alone.
     const isAlone = processUmask(node, binding, context.config.role) !== undefined;
     if (isAlone) await ledger.join();
-    await options.observer?.started?.(node.state);
+    if (options.observer) await options.observer.started?.(node.state);
     const companions = () => this.#aggregator.companionsOf(node);
     const execution = { node, binding, hook, options, results: ledger.results, triggers, companions };
     if (isAlone || !truthy(node.low.get("parallel")))

@@ -1,7 +1,7 @@
 // JSON as Python reads and writes it. JavaScript's own loses `1.0`, big integers and the order of numeric keys.
 import { UserError } from "../errors.ts";
 import { floatRepr, repr } from "./repr.ts";
-import { type Dict, Float, float, int, isDict, isList, numeric, type Value } from "./value.ts";
+import { type Dict, Float, float, int, isDict, isList, numeric, Opaque, type Value } from "./value.ts";
 
 const MAX_DEPTH = 1000;
 const WORDS = new Map<string, Value>([
@@ -99,11 +99,24 @@ function byKey([a]: [Value, Value], [b]: [Value, Value]): number {
   return left < right ? -1 : left > right ? 1 : 0;
 }
 
+/** What `toJson` wrote of a value. Inside another, with the same options, it is only indented. */
+export class WrittenJson extends Opaque {
+  readonly type = "JSON text";
+
+  constructor(readonly text: string) {
+    super();
+  }
+}
+
+/** What JSON writes between quotes as it is. */
+const PLAIN = /^[ !#-[\]-~]*$/;
+
 export function toJson(value: Value, { indent, sortKeys, ascii, separators }: JsonOptions = {}): string {
   const step = typeof indent === "number" ? " ".repeat(Math.max(indent, 0)) : indent;
   const [comma, colon] = separators ?? [step === undefined ? ", " : ",", ": "];
 
   function string(text: string): string {
+    if (PLAIN.test(text)) return `"${text}"`;
     const quoted = JSON.stringify(text);
     return ascii
       ? quoted.replace(/[^ -\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
@@ -116,20 +129,32 @@ export function toJson(value: Value, { indent, sortKeys, ascii, separators }: Js
     if (item instanceof Float) return floatRepr(item.value);
     if (typeof item === "number" && Number.isFinite(item)) return repr(item);
     if (typeof item !== "object" || item === null) return String(item);
+    if (item instanceof WrittenJson) return margin ? item.text.replaceAll("\n", margin) : item.text;
     if (!isList(item) && !isDict(item)) throw new UserError(`${repr(item)} cannot be written as JSON.`);
     if (depth > MAX_DEPTH) throw new UserError("This cannot be written as JSON: it holds itself, or is too deep.");
     const inner = step === undefined ? "" : margin + step;
+    const between = comma + inner;
     let text = "";
     // A command runs this once, before it is optimised, and pairs and joins are slow then.
     if (isList(item)) {
-      for (const one of item) text += (text ? comma : "") + inner + write(one, inner, depth + 1);
+      for (const one of item) text += (text ? between : inner) + write(one, inner, depth + 1);
       return text ? `[${text}${margin}]` : "[]";
     }
     (sortKeys ? new Map([...item].sort(byKey)) : item).forEach((one, key) => {
-      const name = typeof key === "string" ? key : write(key, "", depth);
-      text += (text ? comma : "") + inner + string(name) + colon + write(one, inner, depth + 1);
+      text += (text ? between : inner) + label(key, depth) + write(one, inner, depth + 1);
     });
     return text ? `{${text}${margin}}` : "{}";
+  }
+
+  /** The same keys come again and again. */
+  const labels = new Map<Value, string>();
+  function label(key: Value, depth: number): string {
+    let text = labels.get(key);
+    if (text === undefined) {
+      text = string(typeof key === "string" ? key : write(key, "", depth)) + colon;
+      labels.set(key, text);
+    }
+    return text;
   }
 
   return write(value, step === undefined ? "" : "\n", 0);

@@ -12,10 +12,14 @@ export class Tuple<T = Value> extends Array<T> {
   }
 }
 
-/** Something of a template's that a look-up may hand back unread, as it does a default. It is never copied. */
+/** Something that is handed on unread and never copied: a template's default in a look-up, or a value's encoded form. */
 export abstract class Opaque {
   /** Its type's name, for messages. */
   abstract readonly type: string;
+
+  asValue(): Value {
+    return this as unknown as Value;
+  }
 }
 
 /** An ordered mapping. Keys are compared as a Map compares them, so only scalars can be looked up. */
@@ -112,7 +116,7 @@ export function markAllOrdered<T extends Value>(value: T): T {
 export function toValue(data: Data): Value {
   if (data === undefined || data === null) return null;
   if (typeof data !== "object" || data instanceof Float || data instanceof Uint8Array) return data;
-  if (data instanceof Opaque) return data as unknown as Value;
+  if (data instanceof Opaque) return data.asValue();
   if (Array.isArray(data)) return data instanceof Tuple ? tuple(data.map(toValue)) : data.map(toValue);
   const made: Dict = new Map();
   const put = (item: Data, key: Value): unknown => item !== undefined && made.set(key, toValue(item));

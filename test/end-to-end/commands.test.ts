@@ -58,6 +58,17 @@ describe("a fleet of three, and a fourth that is down", () => {
       expect(fleet.read("out/report")).toMatch(/^web1:\n {2}Name: loud .* Changed .*\n\nSummary for web1/);
     });
 
+    test.each(["", "--out-indent=2", "--out-indent=0", "--out-indent=-1"])(
+      "writes JSON as salt-call does: %s",
+      async (indent) => {
+        const entries = Array.from({ length: 20 }, (_, i) => `k${i}: [${i}.0, {${i}: "é\\n\\x85"}, {}]`);
+        const words = `slsutil.merge '{${entries.join(", ")}}' {} --out=json ${indent}`;
+        const local = await fleet.ok(`salt-call -c minions/web1 --local ${words}`);
+        expect(local).toContain("19.0");
+        expect(await fleet.ok(`salt web1 ${words}`)).toBe(local.replace('"local"', '"web1"'));
+      },
+    );
+
     test("keeps remarks out of JSON", async () => {
       const { stdout, stderr } = await fleet.sh("salt web1 test.ping -v --summary --out=json");
       expect(JSON.parse(stdout)).toEqual({ web1: true });

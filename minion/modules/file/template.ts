@@ -3,6 +3,7 @@ import { parseSaltUrl } from "../../../shared/files/url.ts";
 import { type Bound, dict, optional, text } from "../../../shared/functions/args.ts";
 import type { StateContext } from "../../../shared/functions/state.ts";
 import { renderText } from "../../../shared/render/pipeline.ts";
+import { PLACE } from "../../../shared/state/low.ts";
 import { clone, type Dict, markAllOrdered, toDict, type Value } from "../../../shared/values/value.ts";
 import { accumulatedFor } from "./accumulators.ts";
 import type { Source } from "./content.ts";
@@ -28,8 +29,13 @@ function variablesFor(name: string, source: Source | string, args: Templated, co
   const gathered = [...accumulatedFor(name, context)].map(([key, { texts }]): [Value, Value] => [key, texts]);
   const given: Dict = markAllOrdered(clone(new Map([...(args.defaults ?? []), ...(args.context ?? [])])));
   if (gathered.length) given.set("accumulator", new Map(gathered));
-  // As in Salt, arguments that the state has no use for reach its template too.
-  return new Map([...context.state.written, ...toDict(own), ["context", given], ...given]);
+  // As in Salt, arguments that the state has no use for reach its template too, which may change them.
+  const variables: Dict = new Map();
+  const put = (value: Value, key: Value): unknown => variables.set(key, value);
+  context.state.written.forEach((value, key) => key === PLACE || put(clone(value), key));
+  toDict(own).set("context", given).forEach(put);
+  given.forEach(put);
+  return variables;
 }
 
 /** Renders a source, or a text given in the state, for the file `name`. */

@@ -19,7 +19,7 @@ import {
 } from "../../../shared/functions/args.ts";
 import { call } from "../../../shared/functions/call.ts";
 import type { WritingContext } from "../../../shared/functions/context.ts";
-import { type WithStatus, withStatus } from "../../../shared/functions/function.ts";
+import { WithStatus, withStatus } from "../../../shared/functions/function.ts";
 import { queuesByDefault } from "../../../shared/functions/reacting.ts";
 import { decryptOverride } from "../../../shared/pillar/decrypt.ts";
 import type { Compiled } from "../../../shared/state/compile.ts";
@@ -175,5 +175,5 @@ export async function runCompiled(
   if (args.terse || state_data === "terse") {
     for (const [tag, result] of results) if (result.get("result") === true && !hasChanges(result)) results.delete(tag);
   }
-  return withStatus(results, status);
+  return new WithStatus(results, status, true);
 }

@@ -88,7 +88,7 @@ const applyText = (
   running(name, args, outer, async (context) => {
     const tree = new Tree(context);
     await tree.addFile({ ...file, saltenv: context.saltenv });
-    return runCompiled(compileHigh(context.config, tree.high), args, context);
+    return runCompiled(compileHigh(context.config, tree.toHigh()), args, context);
   });
 
 export const template = defineFunction({

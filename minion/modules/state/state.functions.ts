@@ -4,7 +4,7 @@ import { UserError } from "../../../shared/errors.ts";
 import { optional, text, words } from "../../../shared/functions/args.ts";
 import type { WritingContext } from "../../../shared/functions/context.ts";
 import { defineFunction, withStatus } from "../../../shared/functions/function.ts";
-import { compileHigh, compileSls, renderTree } from "../../../shared/state/compile.ts";
+import { compileSls, compileTree } from "../../../shared/state/compile.ts";
 import { field } from "../../../shared/state/low.ts";
 import { STATE_FAILURE } from "../../../shared/state/run.ts";
 import { didYouMean } from "../../../shared/values/nearest.ts";
@@ -46,13 +46,10 @@ const applyTop = (name: string, args: Applying, outer: WritingContext, file?: st
     if (!matches.size)
       return nothingToApply(`No top file was found, or none of its targets matches ${outer.config.id}.`);
     const isListed = (sls: string): boolean => !args.whitelist?.length || args.whitelist.includes(sls);
-    const high = await renderTree(
-      context,
-      new Map([...matches].map(([saltenv, all]) => [saltenv, all.filter(isListed)])),
-    );
-    const isEmpty = !high.ids.size && !high.extensions.length && !high.errors.length;
-    if (isEmpty) return nothingToApply("The SLS files that the top file gives this minion hold no states.");
-    return runCompiled(compileHigh(context.config, high, args.exclude), args, context);
+    const names = new Map([...matches].map(([saltenv, all]) => [saltenv, all.filter(isListed)]));
+    const compiled = await compileTree(context, names, args.exclude);
+    if (compiled.isEmpty) return nothingToApply("The SLS files that the top file gives this minion hold no states.");
+    return runCompiled(compiled, args, context);
   });
 
 function applyHighstate(name: string, args: Applying, context: WritingContext): Answer | Promise<Answer> {

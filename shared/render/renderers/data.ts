@@ -4,13 +4,13 @@ import { parseJson } from "../../values/json.ts";
 import { truthy, type Value } from "../../values/value.ts";
 import { Places } from "../places.ts";
 import { loadYaml } from "../yaml/load.ts";
-import { type Renderer, type Stage, textOf } from "./renderer.ts";
+import { type Renderer, type RenderRequest, type Stage, textOf } from "./renderer.ts";
 
-export const yaml: Renderer = (stage, request) => {
+export function yaml(stage: Stage, request: RenderRequest): Stage {
   const places = new Places(stage.origin);
   const data = loadYaml(textOf(stage, "yaml", request), { places });
   return { ...stage, data: truthy(data) ? data : new Map(), places };
-};
+}
 
 export function parseJsonFrom(text: string, origin: Stage["origin"]): Value {
   try {

@@ -21,6 +21,6 @@ export const jinja: Renderer = async (stage, request, context) => {
   const options = settings(context, request);
   if (!options.size && !NEEDS_ENGINE.test(source)) return stage;
   engine ??= await import("../template/run.ts");
-  const { text, origin } = await engine.runTemplate(source, options, request, context);
-  return { data: text, origin };
+  const { text, origin, trail } = await engine.runTemplate(source, options, request, context);
+  return { data: text, origin, trail };
 };

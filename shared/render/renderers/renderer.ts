@@ -26,6 +26,8 @@ export interface Stage {
   readonly data: Value;
   /** While `data` is text: the place that each of its lines came from. */
   readonly origin: (line: number) => Place;
+  /** All that `origin` goes by, beside the text, for `isSame`. Absent if that is not known. */
+  readonly trail?: () => unknown[];
   /** Once it is loaded: the places of its keys and items. */
   readonly places?: Places;
 }
