@@ -17,7 +17,7 @@ import type { Jobs } from "./jobs/jobs.ts";
 import type { Keys, Minions } from "./keys/keys.ts";
 import type { Tokens } from "./keys/tokens.ts";
 import type { Store } from "./store/store.ts";
-import type { Workers } from "./worker/task.ts";
+import type { TaskOptions, Workers } from "./worker/task.ts";
 
 export interface Caller {
   readonly user: string;
@@ -54,7 +54,11 @@ export interface Master {
   /** Runs an execution function on the master itself, in a worker. */
   execute(call: Call, caller: Caller): Promise<Outcome>;
   /** Compiles a pillar in a worker, with the id's labels, and caches nothing. Render errors are under `_errors`. */
-  compilePillar(minion: { readonly id: string; readonly grains: Dict }, request?: PillarRequest): Promise<Dict>;
+  compilePillar(
+    minion: { readonly id: string; readonly grains: Dict },
+    request?: PillarRequest,
+    options?: TaskOptions,
+  ): Promise<Dict>;
 }
 
 /** `call` is the runner's own, as it was made. */

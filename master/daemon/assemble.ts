@@ -157,9 +157,9 @@ export async function assemble(config: Config, log: Logger, store: Store, stoppi
     wheel: recorded("wheel", () => daemon),
     execute: (call, { jid, user, signal }) =>
       workers.run<typeof execute>("master.execute", call, { jid, user, signal }),
-    compilePillar: ({ id, grains }, request) =>
+    compilePillar: ({ id, grains }, request, options) =>
       workers
-        .run<typeof pillar>("master.pillar", { id, grains, labels: keys.labelsOf(id), request })
+        .run<typeof pillar>("master.pillar", { id, grains, labels: keys.labelsOf(id), request }, options)
         .catch((error) => asRenderError(error, id, daemon)),
   };
   await Promise.all([keys.load(), minions.load(), jobs.load()]);

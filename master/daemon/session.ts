@@ -1,21 +1,23 @@
 // What an accepted minion may ask. Who it is comes from its link, and never from what it sends.
 import { UserError } from "../../shared/errors.ts";
 import { runDefinition } from "../../shared/functions/call.ts";
-import type { PillarRequest } from "../../shared/functions/context.ts";
 import { Catalogue } from "../../shared/functions/registry.ts";
+import type { Lane } from "../../shared/protocol/fair-queue.ts";
 import { type StartWishes, TO_MASTER } from "../../shared/protocol/messages.ts";
 import { type ParamsOf, serve } from "../../shared/protocol/methods.ts";
 import type { Dispatch } from "../../shared/protocol/peer.ts";
 import { asList, type Dict, isDict, type Value } from "../../shared/values/value.ts";
 import { checkTag, wrapped } from "../bus/minion-tags.ts";
 import type { Link } from "../gateway/links.ts";
+import { Turnstile } from "../gateway/turnstile.ts";
 import { asks } from "../modules.generated.ts";
-import type { AskDefinition } from "../services.ts";
+import { type AskDefinition, perMaster } from "../services.ts";
 import type { Daemon } from "./assemble.ts";
 import { readChunk } from "./files.ts";
 import { masterOptions } from "./master.options.ts";
 
 const askable = new Catalogue<AskDefinition>("request", asks);
+const turnstileOf = perMaster(() => new Turnstile());
 
 class Session {
   #life?: { process: string; boot?: string; start?: StartWishes };
@@ -25,12 +27,18 @@ class Session {
     private readonly link: Link,
   ) {}
 
-  async pillar(request: PillarRequest, grains: Dict | undefined, inForce = false): Promise<Dict> {
+  /** A minion most likely asks for the sake of its latest job. So a job for one does not wait behind a job for all. */
+  get lane(): Lane {
+    return ["minion", this.daemon.jobs.latestOf(this.link.id) ?? "", this.link.id];
+  }
+
+  async pillar({ grains, inForce, ...request }: ParamsOf<typeof TO_MASTER.pillar>, signal: AbortSignal): Promise<Dict> {
     const { id, peer } = this.link;
     const { config, bus, minions, compilePillar } = this.daemon;
     // Pillar targets, `allow_tgt` and `peer` go by the cached one.
     if (inForce && request.override?.size) throw new UserError("A pillar with an override cannot be put in force.");
-    const pillar = await compilePillar({ id, grains: grains ?? minions.find(id)?.grains ?? new Map() }, request);
+    const owner = { id, grains: grains ?? minions.find(id)?.grains ?? new Map() };
+    const pillar = await compilePillar(owner, request, { lane: this.lane, signal });
     // Its key may have been replaced meanwhile.
     if (!inForce || !peer.isOpen) return pillar;
     const cached = minions.cache(id, "pillar", pillar);
@@ -41,7 +49,10 @@ class Session {
     return pillar;
   }
 
-  async introduce({ process, boot, grains, start }: ParamsOf<typeof TO_MASTER.introduce>): Promise<{ pillar?: Dict }> {
+  async introduce(
+    { process, boot, grains, start }: ParamsOf<typeof TO_MASTER.introduce>,
+    signal: AbortSignal,
+  ): Promise<{ pillar?: Dict }> {
     const { config, links, minions } = this.daemon;
     const { max_minions } = masterOptions.read(config);
     if (max_minions > 0 && links.connectedCount >= max_minions && !links.serving(this.link.id)) {
@@ -50,7 +61,9 @@ class Session {
     const known = minions.find(this.link.id);
     this.#life = { process, boot, start };
     await minions.cache(this.link.id, "grains", grains);
-    return known?.process?.id === process && known.pillar ? {} : { pillar: await this.pillar({}, grains, true) };
+    return known?.process?.id === process && known.pillar
+      ? {}
+      : { pillar: await this.pillar({ grains, inForce: true }, signal) };
   }
 
   async reconcile(ledger: string, jids: readonly string[]): Promise<void> {
@@ -103,13 +116,13 @@ class Session {
 export function minionMethods(daemon: Daemon, link: Link): Dispatch {
   const { jobs, keys, minions } = daemon;
   const session = new Session(daemon, link);
-  return serve(TO_MASTER, {
-    introduce: (params) => session.introduce(params),
+  const methods = serve(TO_MASTER, {
+    introduce: (params, { signal }) => session.introduce(params, signal),
     reconcile: ({ ledger, jobs: jids }) => session.reconcile(ledger, jids),
     result: (result) => jobs.receive(link.id, result),
     labels: () => keys.labelsOf(link.id),
     grains: ({ grains }) => minions.cache(link.id, "grains", grains),
-    pillar: ({ grains, inForce, ...request }) => session.pillar(request, grains, inForce),
+    pillar: (params, { signal }) => session.pillar(params, signal),
     "file.environments": () => daemon.files.environments(),
     "file.list": ({ saltenv, folder }) => daemon.files.list(saltenv, folder),
     "file.stat": ({ path, saltenv }) => daemon.files.stat(path, saltenv),
@@ -118,4 +131,5 @@ export function minionMethods(daemon: Daemon, link: Link): Dispatch {
     ask: ({ method, params }) => session.ask(method, params),
     askRepeatably: ({ method, params }) => session.ask(method, params),
   });
+  return turnstileOf(daemon).guard(link.peer, () => session.lane, methods);
 }

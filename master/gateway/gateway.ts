@@ -26,6 +26,7 @@ import { serve } from "../../shared/protocol/methods.ts";
 import { type Dispatch, Peer } from "../../shared/protocol/peer.ts";
 import type { MasterIdentity } from "./certificate.ts";
 import { downloads, type FileFor } from "./downloads.ts";
+import { Inlet } from "./inlet.ts";
 import type { Link } from "./links.ts";
 import { type Stranger, Strangers } from "./strangers.ts";
 
@@ -136,8 +137,9 @@ function converse(ws: WebSocket, socket: TLSSocket, stranger: Stranger, options:
       }
     },
   });
+  const inlet = new Inlet(ws);
   const peer: Peer = new Peer(gathering(webSocketChannel(ws, socket), socket), {
-    dispatch: (...request) => dispatch(...request),
+    dispatch: (method, params, incoming) => inlet.hold(incoming.bytes ?? 0, () => dispatch(method, params, incoming)),
     heartbeatMs: HEARTBEAT_MS,
     maxFrameBytes: maxFrameBytes(),
     maxBufferedBytes: 2 * maxFrameBytes(),
@@ -159,7 +161,7 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
   const strangers = new Strangers();
   const sockets = new Set<Socket>();
   const settings = { noServer: true, clientTracking: false, perMessageDeflate: false, maxPayload: maxFrameBytes() };
-  const upgrader = new WebSocketServer(settings);
+  const upgrader = new WebSocketServer({ ...settings, autoPong: false });
   const secure = () => ({ key: identity.pem, cert: identity.pem, minVersion: "TLSv1.3" as const });
   const server = https.createServer({ ...secure(), maxHeaderSize: 4096 });
   server.maxRequestsPerSocket = 1;

@@ -220,6 +220,11 @@ export class Dispatcher implements Jobs {
     }
   }
 
+  /** The latest job that waits for a minion. */
+  latestOf(minion: string): string | undefined {
+    return this.#dispatchesOf(minion).at(-1)?.flight.jid;
+  }
+
   left(minion: string): void {
     for (const dispatch of this.#dispatchesOf(minion)) dispatch.left();
   }

@@ -2,6 +2,7 @@
 import type { Config } from "../../shared/config/config.ts";
 import type { WritingContext } from "../../shared/functions/context.ts";
 import type { Fleet } from "../../shared/functions/fleet.ts";
+import type { Lane } from "../../shared/protocol/fair-queue.ts";
 import type { Control } from "../control/method.ts";
 
 /** The master's own execution context, made anew for each task. */
@@ -32,6 +33,8 @@ export interface TaskOptions {
   readonly user?: string;
   /** Aborts `context.job.signal`. */
   readonly signal?: AbortSignal;
+  /** Where it waits while all workers are busy. By default each user has a lane. */
+  readonly lane?: Lane;
   onAsk?(question: unknown): unknown;
   /** It mostly waits, and for long, so it shares a worker with others like it, apart from those that render. */
   readonly shared?: boolean;

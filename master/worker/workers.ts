@@ -34,7 +34,7 @@ export function createWorkers(
   let lastTask = 0;
 
   async function run(name: string, params: unknown, options: TaskOptions = {}): Promise<unknown> {
-    const { jid, user, signal, onAsk } = options;
+    const { jid, user, signal, onAsk, lane = ["user", user ?? ""] } = options;
     const task: TaskRequest = { number: ++lastTask, name, params, jid, user };
     const answer: Dispatch = async (method, question, incoming) => {
       if (method !== ASK) return control(method, question, incoming);
@@ -43,7 +43,7 @@ export function createWorkers(
     };
     if (options.shared) return shared.run(task, answer, signal);
     // What a task asks of the daemon may itself need a worker.
-    const lease = await pool.lease((...request) => lease.aside(Promise.resolve(answer(...request))));
+    const lease = await pool.lease((...request) => lease.aside(Promise.resolve(answer(...request))), lane, signal);
     let timer: NodeJS.Timeout | undefined;
     const abort = (): void => {
       lease.notify("abort", task.number);

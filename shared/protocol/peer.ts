@@ -15,6 +15,8 @@ export const WENT_SILENT = "the other end went silent";
 export interface Incoming<Item = unknown> {
   /** Aborted when the asker gives up or the link ends. */
   readonly signal: AbortSignal;
+  /** The size of its frame, if it came in one. */
+  readonly bytes?: number;
   /** Sends an item ahead of the answer. Await it to go no faster than the asker reads. */
   progress(item: Item): Promise<void>;
 }
@@ -71,6 +73,8 @@ export class Peer {
   #timer?: NodeJS.Timeout;
   #announceClose!: (reason: string) => void;
   #reason?: string;
+  /** The leaving of the last frame that was sent above the high-water mark. */
+  #backlog?: Promise<void>;
   #lastId = 0;
   #silentBeats = 0;
   #clock = { remote: Number.NEGATIVE_INFINITY, local: 0 };
@@ -133,6 +137,11 @@ export class Peer {
     this.#send([NOTICE, 0, method, params]);
   }
 
+  /** Resolves once the other end has taken most of what was sent so far, or never can. */
+  async caughtUp(): Promise<void> {
+    await this.#backlog;
+  }
+
   close(reason = "this end closed it"): void {
     if (!this.isOpen) return;
     this.#reason = reason;
@@ -153,10 +162,10 @@ export class Peer {
     return waiting;
   }
 
-  #send(message: unknown[], sent?: () => void): void {
+  #send(message: unknown[]): void {
     const { maxBufferedBytes = 256 << 20, maxFrameBytes = Number.POSITIVE_INFINITY } = this.options;
     if (this.isOpen && this.channel.buffered() > maxBufferedBytes) this.close("the other end does not read");
-    if (!this.isOpen) return void sent?.();
+    if (!this.isOpen) return;
     const frame = encode(message);
     if (frame.length > maxFrameBytes) {
       throw new UserError(
@@ -164,7 +173,8 @@ export class Peer {
       );
     }
     checkWeight(frame, maxFrameBytes);
-    this.channel.send(frame, sent);
+    if (this.channel.buffered() + frame.length < HIGH_WATER_BYTES) this.channel.send(frame);
+    else this.#backlog = new Promise((resolve) => this.channel.send(frame, () => resolve()));
   }
 
   #heard(): void {
@@ -185,7 +195,7 @@ export class Peer {
       const [kind, id, body, params] = decode(frame) as [number, number, unknown, unknown];
       if (typeof id !== "number") throw new Error("it has no number");
       if ((kind === REQUEST || kind === NOTICE) && typeof body === "string") {
-        void this.#serve(kind === REQUEST ? id : undefined, body, params);
+        void this.#serve(kind === REQUEST ? id : undefined, body, params, frame.length);
       } else if (kind === ANSWER) this.#take(id)?.resolve(body);
       else if (kind === ERROR) {
         const error = rebuildError(body);
@@ -199,7 +209,7 @@ export class Peer {
     }
   }
 
-  async #serve(id: number | undefined, method: string, params: unknown): Promise<void> {
+  async #serve(id: number | undefined, method: string, params: unknown, bytes: number): Promise<void> {
     const { dispatch, maxIncoming = 4096, onFault } = this.options;
     const key = id ?? Symbol();
     if (this.#serving.has(key)) return this.close("a request's number was used twice");
@@ -209,6 +219,7 @@ export class Peer {
       get signal() {
         return controller.signal;
       },
+      bytes,
       progress: (item) => this.#progress(id, item),
     };
     try {
@@ -234,7 +245,7 @@ export class Peer {
 
   async #progress(id: number | undefined, item: unknown): Promise<void> {
     if (id === undefined) return;
-    if (this.channel.buffered() < HIGH_WATER_BYTES) return this.#send([PROGRESS, id, item]);
-    await new Promise<void>((resolve) => this.#send([PROGRESS, id, item], resolve));
+    this.#send([PROGRESS, id, item]);
+    await this.caughtUp();
   }
 }

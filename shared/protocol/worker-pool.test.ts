@@ -73,3 +73,14 @@ test("a program that cannot start is an error, and frees its place", async () =>
   const pool = poolOf({ command: [`${folder}/absent`] });
   for (const _ of [1, 2]) await expect(pool.run("pid", null)).rejects.toThrow(/could not be started/);
 });
+
+test("a task does not wait behind another lane's backlog", async () => {
+  const [pool, order] = [poolOf(), [] as string[]];
+  const work = async (lane: string): Promise<void> => {
+    const lease = await pool.lease(undefined, [lane]);
+    order.push(lane);
+    lease.release();
+  };
+  await Promise.all(["many", "many", "many", "many", "one"].map(work));
+  expect(order).toEqual(["many", "many", "one", "many", "many"]);
+});

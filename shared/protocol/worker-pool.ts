@@ -4,11 +4,12 @@ import { type ChildProcess, spawn } from "node:child_process";
 import net from "node:net";
 import { messageOf, UserError } from "../errors.ts";
 import { gathering, streamChannel } from "./channel.ts";
+import { FairQueue, type Lane } from "./fair-queue.ts";
 import { type Dispatch, LinkClosedError, Peer, type PeerOptions, type RequestOptions } from "./peer.ts";
 import { workerCommand, workerEnvironment } from "./self.ts";
 
 export interface PoolOptions extends Pick<PeerOptions, "onFault"> {
-  /** How many may work at once. Further tasks wait, in order. */
+  /** How many may work at once. Further tasks wait, and their lanes take turns. */
   readonly size: number;
   /** The cap on each one's heap. */
   readonly memoryMiB: number;
@@ -54,7 +55,7 @@ function describeEnd(code: number | null, signal: string | null, memoryMiB: numb
 export class WorkerPool {
   readonly #all = new Set<Worker>();
   readonly #idle: Worker[] = [];
-  readonly #queue: (() => void)[] = [];
+  readonly #queue = new FairQueue();
   #working = 0;
   #isClosed = false;
 
@@ -78,9 +79,10 @@ export class WorkerPool {
     }
   }
 
-  async lease(dispatch?: Dispatch): Promise<Lease> {
+  /** `signal` ends only the wait for a place. */
+  async lease(dispatch?: Dispatch, lane?: Lane, signal?: AbortSignal): Promise<Lease> {
     if (this.#working < this.options.size) this.#working++;
-    else await new Promise<void>((resolve) => this.#queue.push(resolve));
+    else await this.#queue.wait(lane, signal);
     try {
       if (this.#isClosed) throw new WorkerLostError("The daemon is stopping.");
       const worker = this.#idle.pop() ?? (await this.#start());
@@ -104,9 +106,7 @@ export class WorkerPool {
   }
 
   #vacate(): void {
-    const next = this.#working <= this.options.size ? this.#queue.shift() : undefined;
-    if (next) next();
-    else this.#working--;
+    if (this.#working > this.options.size || !this.#queue.admit()) this.#working--;
   }
 
   async #request(worker: Worker, method: string, params: unknown, options?: RequestOptions): Promise<unknown> {

@@ -1,9 +1,13 @@
 // One real master under a crowd of simulated minions. After a build:
 //   npm run crowd -- [COUNT]                         join, ping, memory and restart
+//   npm run crowd -- highstates [COUNT]              a highstate on all at once
+//   npm run crowd -- unruly [COUNT]                  minions that flood or do not read
 //   npm run crowd -- soak [COUNT] [--minutes N]      steady work, and whether anything grows
 import { parseArgs } from "node:util";
 import { connected } from "./crowd/connected.ts";
+import { highstates } from "./crowd/highstates.ts";
 import { soak } from "./crowd/soak.ts";
+import { unruly } from "./crowd/unruly.ts";
 
 function positive(name: string, text: string): number {
   if (!(Number(text) > 0)) throw new Error(`${name} must be a number above 0, not '${text}'.`);
@@ -17,6 +21,8 @@ export async function main(args: string[]): Promise<void> {
   const count = (usual: number): number => Math.ceil(positive("COUNT", given ?? String(usual)));
   const modes = new Map([
     ["connected", () => connected(count(10_000))],
+    ["highstates", () => highstates(count(1000))],
+    ["unruly", () => unruly(count(12))],
     ["soak", () => soak(count(30), positive("--minutes", values.minutes))],
   ]);
   const run = modes.get(mode);

@@ -96,9 +96,14 @@ export class Crowd {
     return replies;
   }
 
+  async page(name: "health" | "metrics"): Promise<string> {
+    const response = await fetch(`http://127.0.0.1:${this.metricsPort}/${name}`);
+    return response.text();
+  }
+
   /** The master's metrics that have no labels. */
   async metrics(): Promise<Record<string, number>> {
-    const text = await (await fetch(`http://127.0.0.1:${this.metricsPort}/metrics`)).text();
+    const text = await this.page("metrics");
     return Object.fromEntries([...text.matchAll(/^(\w+) (\S+)$/gm)].map(([, name, value]) => [name, Number(value)]));
   }
 }

@@ -4,13 +4,14 @@ import { retryDelay } from "../../../minion/daemon/link.ts";
 import { remoteFiles } from "../../../minion/daemon/remote-files.ts";
 import { coreGrains } from "../../../minion/grains/load.ts";
 import { loadConfig } from "../../../shared/config/load.ts";
-import { dial } from "../../../shared/protocol/dial.ts";
+import { type Dialled, dial, type Identity } from "../../../shared/protocol/dial.ts";
 import { type JobMessage, type TO_MASTER, TO_MINION } from "../../../shared/protocol/messages.ts";
 import { type Ask, asker, serve } from "../../../shared/protocol/methods.ts";
 import type { Peer } from "../../../shared/protocol/peer.ts";
 import type { Dict, Value } from "../../../shared/values/value.ts";
 import { newIdentity } from "../../support/identity.ts";
 import { convergedResult, SLS_FILES, TEMPLATES } from "./tree.ts";
+import { VICES } from "./vices.ts";
 
 export interface Plan {
   readonly port: number;
@@ -67,43 +68,53 @@ class Simulator {
     });
   }
 
-  /** Answers every job but a highstate with True, and dials again whenever its link ends. */
-  async live(id: string): Promise<never> {
-    const identity = newIdentity(id);
-    const grains = (): Dict => new Map([...this.grains, ["id", id]]);
-    let [peer, ask]: [Peer?, AskMaster?] = [];
-    const work = async ({ jid, call }: JobMessage, ask: AskMaster): Promise<void> => {
-      const outcome = await (call.function === "state.apply" ? highstate(ask, grains()) : Promise.resolve(true)).then(
-        (value) => ({ value, retcode: 0 }),
-        (error) => ({ value: String(error), retcode: 1 }),
-      );
-      await ask("result", { jid, ...outcome });
-      if (call.function === "crowd.redial") peer?.close();
-    };
+  async #work({ jid, call }: JobMessage, link: Dialled, number: number): Promise<void> {
+    const ask: AskMaster = asker(link.peer);
+    const answer = call.function === "state.apply" ? highstate(ask, this.#grainsOf(number)) : Promise.resolve(true);
+    const outcome = await answer.then(
+      (value) => ({ value, retcode: 0 }),
+      (error) => ({ value: String(error), retcode: 1 }),
+    );
+    await ask("result", { jid, ...outcome });
+    if (call.function === "crowd.redial") link.peer.close();
+    if (call.function !== "crowd.misbehave") return;
+    const vices = Object.values(VICES);
+    await vices[number % vices.length]?.(link, AbortSignal.timeout(Number(call.args[0]) * 1000));
+  }
+
+  #grainsOf(number: number): Dict {
+    return new Map([...this.grains, ["id", `minion${number}`]]);
+  }
+
+  async #join(number: number, identity: Identity): Promise<Peer> {
     const dispatch = serve(TO_MINION, {
       accepted() {},
       rotated() {},
       cancel: () => false,
-      job(job) {
-        setImmediate(() => ask && work(job, ask).catch(() => {}));
+      job: (job) => {
+        setImmediate(() => this.#work(job, link, number).catch(() => {}));
         return "started";
       },
     });
-    const join = async (): Promise<Peer> => {
-      const link = await dial({ ...this.plan, host: "127.0.0.1", trust() {}, dispatch });
-      try {
-        await link.hello(identity);
-        ask = asker(link.peer);
-        await ask("introduce", { process: "only", grains: grains() });
-        await ask("reconcile", { ledger: "only", jobs: [] });
-        return link.peer;
-      } catch (error) {
-        link.peer.close();
-        throw error;
-      }
-    };
+    const { port, localAddress } = this.plan;
+    const link = await dial({ host: "127.0.0.1", port, localAddress, trust() {}, dispatch });
+    try {
+      await link.hello(identity);
+      const ask: AskMaster = asker(link.peer);
+      await ask("introduce", { process: "only", grains: this.#grainsOf(number) });
+      await ask("reconcile", { ledger: "only", jobs: [] });
+      return link.peer;
+    } catch (error) {
+      link.peer.close();
+      throw error;
+    }
+  }
+
+  /** Answers every job but a highstate with True, and dials again whenever its link ends. */
+  async live(number: number): Promise<never> {
+    const identity = newIdentity(`minion${number}`);
     for (let failures = 0; ; await sleep(retryDelay(failures++, LONGEST_RETRY_MS))) {
-      peer = await this.#inTurn(join).catch(() => undefined);
+      const peer = await this.#inTurn(() => this.#join(number, identity)).catch(() => undefined);
       if (!peer) continue;
       this.tally.joined++;
       await peer.closed;
@@ -117,7 +128,7 @@ class Simulator {
 export function main([text = ""]: string[]): void {
   const plan: Plan = JSON.parse(text);
   const simulator = new Simulator(plan, coreGrains(loadConfig("minion", { directory: plan.directory, groups: [] })));
-  for (let i = 0; i < plan.count; i++) void simulator.live(`minion${plan.first + i}`);
+  for (let i = 0; i < plan.count; i++) void simulator.live(plan.first + i);
   setInterval(() => process.send?.(simulator.tally), TALLY_MS);
   process.once("disconnect", () => process.exit());
 }
