@@ -12,6 +12,7 @@ import type { Logger } from "../shared/host/log.ts";
 import type { Dict } from "../shared/values/value.ts";
 import type { Bus } from "./bus/bus.ts";
 import type { EventRates } from "./bus/event-rates.ts";
+import type { Cluster } from "./cluster/cluster.ts";
 import type { MasterIdentity } from "./gateway/certificate.ts";
 import type { Jobs } from "./jobs/jobs.ts";
 import type { Keys, Minions } from "./keys/keys.ts";
@@ -37,6 +38,8 @@ export interface Master {
   /** Aborted when the daemon is stopping. */
   readonly stopping: AbortSignal;
   readonly store: Store;
+  /** Only on a store that masters share. */
+  readonly cluster?: Cluster;
   readonly bus: Bus;
   readonly eventRates: EventRates;
   readonly keys: Keys;

@@ -21,10 +21,12 @@ export interface EventFilter {
   readonly after?: number;
   /** A glob. */
   readonly tag?: string;
+  /** In a cluster, only those that this master fired. */
+  readonly own?: boolean;
 }
 
 export interface Bus {
-  /** The sequence of the last event that was fired. */
+  /** The sequence of the last event that was fired. In a cluster, of the last that is known to be stored. */
   cursor(): number;
   /** The cursor from which to read the events of a time, in ms since the epoch, and all later ones. */
   cursorAt(time: number): Promise<number>;

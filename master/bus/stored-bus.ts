@@ -1,10 +1,12 @@
 // Events are rows. A reader holds only a cursor, so a slow one holds back nobody and fills no buffer.
+
 import { messageOf, UserError } from "../../shared/errors.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { fnmatch } from "../../shared/values/fnmatch.ts";
 import { type Dict, toDict } from "../../shared/values/value.ts";
+import type { Cluster } from "../cluster/cluster.ts";
 import { gathered } from "../store/queue.ts";
-import type { Store } from "../store/store.ts";
+import type { Database, Store } from "../store/store.ts";
 import type { Tables } from "../store/tables.ts";
 import type { Bus, BusEvent, EventFilter } from "./bus.ts";
 
@@ -13,23 +15,43 @@ const PAGE = 200;
 /** As Python's `isoformat` writes a time in UTC. */
 const stampOf = (time: number): string => new Date(time).toISOString().replace("Z", "000");
 
+type Row = Tables["events"];
+
+async function lastEvent(db: Database): Promise<number> {
+  const newest = db.selectFrom("events").select("sequence").orderBy("sequence", "desc").limit(1);
+  return (await newest.executeTakeFirst())?.sequence ?? 0;
+}
+
+/** In a cluster only the write can know which numbers are next. */
+async function numbered(db: Database, rows: Row[]): Promise<Row[]> {
+  const next = (await lastEvent(db)) + 1;
+  return rows.map((row, index) => Object.assign(row, { sequence: next + index }));
+}
+
 export class StoredBus implements Bus {
   readonly #sleepers = new Set<() => void>();
-  readonly #insert: (row: Tables["events"]) => Promise<void>;
+  readonly #insert: (row: Row) => Promise<void>;
 
   private constructor(
     private readonly store: Store,
     private readonly log: Logger,
     private last: number,
+    private readonly cluster?: Cluster,
   ) {
-    this.#insert = gathered(store, false, (db, rows) => db.insertInto("events").values(rows).execute());
+    this.#insert = gathered(store, false, async (db, rows) =>
+      db
+        .insertInto("events")
+        .values(store.sharing ? await numbered(db, rows) : rows)
+        .execute(),
+    );
+    cluster?.messages.watch(async () => {
+      const last = await store.read(lastEvent);
+      if (last > this.last) this.#reached(last);
+    });
   }
 
-  static async open(store: Store, log: Logger): Promise<StoredBus> {
-    const newest = await store.read((db) =>
-      db.selectFrom("events").select("sequence").orderBy("sequence", "desc").limit(1).executeTakeFirst(),
-    );
-    return new StoredBus(store, log, newest?.sequence ?? 0);
+  static async open(store: Store, log: Logger, cluster?: Cluster): Promise<StoredBus> {
+    return new StoredBus(store, log, await store.read(lastEvent), cluster);
   }
 
   cursor(): number {
@@ -48,7 +70,14 @@ export class StoredBus implements Bus {
     if (!tag || /\p{Cc}/u.test(tag)) throw new UserError("An event's tag must be text with no control characters.");
     const time = Date.now();
     const data = this.store.seal(toDict(fields).set("_stamp", stampOf(time)));
-    await this.#insert({ sequence: ++this.last, time, tag, sender: sender ?? null, fired_by: user ?? null, data });
+    const origin = { sender: sender ?? null, fired_by: user ?? null, owner: this.cluster?.self ?? null };
+    const row = { sequence: this.store.sharing ? 0 : ++this.last, time, tag, data, ...origin };
+    await this.#insert(row);
+    this.#reached(row.sequence);
+  }
+
+  #reached(sequence: number): void {
+    this.last = Math.max(this.last, sequence);
     for (const wake of this.#sleepers) wake();
   }
 
@@ -56,11 +85,12 @@ export class StoredBus implements Bus {
     this.fire(...event).catch((error) => this.log.error(`The event ${event[0]} was not stored: ${messageOf(error)}`));
   }
 
-  follow({ after = this.last, tag }: EventFilter, signal: AbortSignal): AsyncIterable<BusEvent> {
-    return this.#follow(after, tag, signal);
+  follow({ after = this.last, ...filter }: EventFilter, signal: AbortSignal): AsyncIterable<BusEvent> {
+    return this.#follow(after, filter, signal);
   }
 
-  async *#follow(after: number, pattern: string | undefined, signal: AbortSignal): AsyncIterable<BusEvent> {
+  async *#follow(after: number, { tag: pattern, own }: EventFilter, signal: AbortSignal): AsyncIterable<BusEvent> {
+    if (this.cluster) await this.cluster.messages.catchUp();
     let cursor = after;
     // What is stored already is given even to a reader whose time is up.
     const backlog = this.last;
@@ -73,7 +103,8 @@ export class StoredBus implements Bus {
       const rows = await this.store.read((db) =>
         db.selectFrom("events").selectAll().where("sequence", ">", cursor).orderBy("sequence").limit(PAGE).execute(),
       );
-      for (const { sequence, time, tag, sender, fired_by, data } of rows) {
+      for (const { sequence, time, tag, sender, fired_by, data, owner } of rows) {
+        if (own && this.cluster && owner !== this.cluster.self) continue;
         if (pattern !== undefined && !fnmatch(tag, pattern)) continue;
         const origin = { sender: sender ?? undefined, user: fired_by ?? undefined };
         yield { sequence, time, tag, data: this.store.unseal<Dict>(data), ...origin };

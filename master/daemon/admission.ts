@@ -14,7 +14,7 @@ const REPEATS_PER_SECOND = 10;
 const ACTS = { accepted: "accept", pending: "pend", rejected: "reject", denied: "denied" };
 
 export function admission(daemon: Daemon): Admission {
-  const { keys, tokens, links, bus, log } = daemon;
+  const { keys, tokens, links, bus, log, cluster } = daemon;
   let repeats = { second: 0, count: 0 };
 
   function hasRoomForRepeat(): boolean {
@@ -50,8 +50,14 @@ export function admission(daemon: Daemon): Admission {
   const heldKey = ({ id, publicKey, nextKey }: Claim): string =>
     nextKey && keys.statusOf({ id, publicKey: nextKey }) === "accepted" ? nextKey : publicKey;
 
+  async function catchUp(): Promise<void> {
+    if (cluster?.lease.isCutOff) throw new UserError("This master cannot reach its store.");
+    await cluster?.messages.catchUp();
+  }
+
   return {
     async chooseKey(claim) {
+      await catchUp();
       const { id, nextKey } = claim;
       const isRotating = nextKey && nextKey !== claim.publicKey && keys.statusOf(claim) === "accepted";
       if (isRotating && (await keys.rotate(claim, nextKey))) log.info(`${id} has rotated its key.`);
@@ -74,6 +80,7 @@ export function admission(daemon: Daemon): Admission {
     },
 
     async inquire(claim, token) {
+      await catchUp();
       const { id } = claim;
       const status = keys.statusOf({ id, publicKey: heldKey(claim) });
       const found = token && status !== "accepted" ? await judge(id, token) : undefined;

@@ -12,12 +12,15 @@ import { targetingOptions } from "../../shared/targeting/targeting.options.ts";
 import { type Dict, toDict } from "../../shared/values/value.ts";
 import { EventRates } from "../bus/event-rates.ts";
 import { StoredBus } from "../bus/stored-bus.ts";
+import type { Cluster } from "../cluster/cluster.ts";
+import { sharedIdentity } from "../cluster/identity.ts";
 import { controlMethods } from "../control/server.ts";
 import { loadIdentity, type MasterIdentity } from "../gateway/certificate.ts";
-import { Links } from "../gateway/links.ts";
+import { Links, type Route } from "../gateway/links.ts";
 import type { Timing } from "../jobs/dispatch.ts";
 import { Dispatcher } from "../jobs/dispatcher.ts";
 import { JobRecords } from "../jobs/records.ts";
+import type { Relay } from "../jobs/relay.ts";
 import { Directory } from "../keys/directory.ts";
 import { Keyring } from "../keys/keyring.ts";
 import { keyOptions } from "../keys/keys.options.ts";
@@ -43,7 +46,10 @@ export interface Daemon extends Master {
   readonly workers: ReturnType<typeof createWorkers>;
   readonly records: JobRecords;
   readonly links: Links;
-  readonly presence: { changed(): void };
+  /** In a cluster. */
+  readonly relay?: Relay;
+  /** Makes a route the minion's, and compares the jobs that it has with those that are open for it. */
+  arrived(route: Route, jids: readonly string[], hasLostLedger: boolean): void;
   readonly control: Dispatch;
   readonly identity: MasterIdentity;
   onFault(error: unknown, method: string): void;
@@ -81,24 +87,30 @@ function timingOf(config: Config): Timing {
   return { timeout, gather, grace };
 }
 
-export async function assemble(config: Config, log: Logger, store: Store, stopping: AbortSignal): Promise<Daemon> {
+export async function assemble(
+  config: Config,
+  log: Logger,
+  store: Store,
+  stopping: AbortSignal,
+  cluster?: Cluster,
+): Promise<Daemon> {
   const timing = timingOf(config);
   const onFault = (error: unknown, method: string): void =>
     log.error(`'${method}' failed: ${error instanceof Error ? error.stack : error}`);
-  const links = new Links();
-  const bus = await StoredBus.open(store, log);
+  const [links, messages] = [new Links(), cluster?.messages];
+  const bus = await StoredBus.open(store, log, cluster);
   const { nodegroups } = targetingOptions.read(config);
   const selector = new Selector((trial) => workers.run<typeof tryRegexes>("targets.tryRegexes", trial));
-  const minions = new Directory(store, links, nodegroups, (id) => keys.labelsOf(id), selector);
-  const records = new JobRecords(store);
+  const minions = new Directory(store, links, nodegroups, (id) => keys.labelsOf(id), selector, messages);
+  const records = new JobRecords(store, cluster?.self);
   const jobs = new Dispatcher({
-    ...{ id: config.id, records, bus, links, minions, log },
+    ...{ id: config.id, records, bus, links, minions, log, cluster },
     timing,
     describe: async (kind, name) => (kind === "runner" ? daemon.runners : CATALOGUES[kind]).find(name),
   });
   let policy = keyPolicy(config, log);
   const keys: Keyring = new Keyring({
-    ...{ store, bus, links },
+    ...{ store, bus, links, messages },
     policy: (id) => policy(id),
     get maxPending() {
       return keyOptions.read(daemon.config).max_pending_keys;
@@ -113,12 +125,24 @@ export async function assemble(config: Config, log: Logger, store: Store, stoppi
       daemon.eventRates.forget(id);
     },
   });
-  const identity = await loadIdentity(ownFolder(config, "keys"));
+  const identity = await loadIdentity(ownFolder(config, "keys"), messages && sharedIdentity(store, messages));
   identity.onRotate((earlier) => {
     const { fingerprint } = identity;
     log.warning(`The master's key was rotated. Its fingerprint is ${fingerprint}`);
-    for (const id of links.connected) links.serving(id)?.peer.notify("rotated", { fingerprint, earlier });
+    for (const link of links.own)
+      if (links.serving(link.id) === link) link.peer.notify("rotated", { fingerprint, earlier });
   });
+  const presence = presenceEvents({ config, bus, stopping, cluster }, links);
+  const arrived: Daemon["arrived"] = (route, jids, hasLostLedger) => {
+    links.promote(route, () => {
+      if (!route.via) void route.peer.closed.then((reason) => log.info(`${route.id} has gone: ${reason}.`));
+      jobs.left(route.id);
+      presence.changed();
+    });
+    presence.changed();
+    jobs.reconcile(route, jids, hasLostLedger);
+  };
+  const relay = cluster && new (await import("../jobs/relay.ts")).Relay({ cluster, links, jobs, records, arrived });
   const control = controlMethods(() => daemon);
   const workers = createWorkers(config, control, onFault);
   const daemon: Daemon = {
@@ -138,14 +162,13 @@ export async function assemble(config: Config, log: Logger, store: Store, stoppi
       control,
       onFault,
     },
-    identity,
+    ...{ identity, cluster, relay, arrived },
     tokens: new Tokens(store),
     eventRates: new EventRates(() => masterOptions.read(daemon.config).max_minion_event_rate, log),
     get runners() {
       return withCustomRunners(runners, daemon);
     },
     files: rootsClient(config, log),
-    presence: presenceEvents(config, links, bus, stopping),
     reconfigure(next) {
       Object.assign(daemon, { config: next, files: rootsClient(next, log) });
       Object.assign(timing, timingOf(next));

@@ -13,7 +13,7 @@ const LARGEST_BATCH = 500;
 async function forward(names: readonly ReturnerName[], master: Master): Promise<void> {
   const { bus, config, log, stopping } = master;
   const { event_return_whitelist: only, event_return_blacklist: never } = eventReturnOptions.read(config);
-  const events = bus.follow({}, stopping);
+  const events = bus.follow({ own: true }, stopping);
   const { send } = await import("../../shared/returners/send.ts");
   const sender = (): Sender => ({
     config: master.config,

@@ -39,7 +39,7 @@ export async function metricsOf({ keys, links, jobs, bus, store, eventRates }: D
     family("saltern_build_info", "The release.", { label: "version", values: { [version]: 1 } }),
     family("saltern_keys", "Minions' keys.", { label: "status", values: byStatus }),
     family("saltern_minions_connected", "Minions that can be sent jobs.", links.connectedCount),
-    family("saltern_jobs_active", "Jobs that still wait for a minion.", (await jobs.active()).length),
+    family("saltern_jobs_active", "Jobs that still wait for a minion.", jobs.own.length),
     family("saltern_job_verdicts_total", "How jobs ended, once for each minion.", {
       label: "verdict",
       values: jobs.verdicts,

@@ -1,13 +1,14 @@
-import type { Config } from "../../shared/config/config.ts";
-import type { Bus } from "../bus/bus.ts";
 import type { Links } from "../gateway/links.ts";
+import type { Master } from "../services.ts";
 import { masterOptions } from "./master.options.ts";
+
+type Parts = Pick<Master, "config" | "bus" | "stopping" | "cluster">;
 
 /** Changes within this time make one event, so that a fleet that reconnects does not make thousands. */
 const GATHER_MS = 200;
 
 /** Salt's presence events, if the option `presence_events` asks for them. */
-export function presenceEvents(config: Config, links: Links, bus: Bus, stopping: AbortSignal): { changed(): void } {
+export function presenceEvents({ config, bus, stopping, cluster }: Parts, links: Links): { changed(): void } {
   const { presence_events, loop_interval } = masterOptions.read(config);
   if (!presence_events) return { changed() {} };
   let before = new Set<string>();
@@ -19,6 +20,7 @@ export function presenceEvents(config: Config, links: Links, bus: Bus, stopping:
     const now = new Set(links.connected);
     const change = { new: [...now].filter((id) => !before.has(id)), lost: [...before].filter((id) => !now.has(id)) };
     before = now;
+    if (cluster && !cluster.isLeader) return;
     if (change.new.length + change.lost.length > 0) bus.announce("salt/presence/change", change);
     bus.announce("salt/presence/present", { present: [...now] });
   }

@@ -11,7 +11,9 @@ import type { Daemon } from "./assemble.ts";
 /** The options that sockets, timers and pools are made from, once. */
 const NEED_RESTART = `id interface ret_port heartbeat_interval worker_threads worker_memory worker_idle_seconds
   run_workers runs_per_worker presence_events loop_interval reactor_renders schedule
-  event_return event_return_whitelist event_return_blacklist metrics_port metrics_interface store cluster_lease`.split(/\s+/);
+  event_return event_return_whitelist event_return_blacklist metrics_port metrics_interface store cluster_lease cluster_share_key`.split(
+  /\s+/,
+);
 
 /** If it throws, nothing has changed. */
 export function reloadMaster(master: Daemon, fresh: Config): Reloaded {
@@ -20,8 +22,8 @@ export function reloadMaster(master: Daemon, fresh: Config): Reloaded {
   // While the option is the same, the rules that runners have added stay.
   const rules = equal(rulesIn(master.config), rulesIn(fresh)) ? undefined : configuredRules(result.config);
   master.reconfigure(result.config);
-  if (rules) {
-    const stored = reactorOf(master).intake.setRules(rules);
+  if (rules && (master.cluster?.isLeader ?? true)) {
+    const stored = reactorOf(master).setRules(rules);
     stored.catch((error) => master.log.error(`The reactor's new rules were not stored: ${messageOf(error)}`));
   }
   return result;

@@ -20,7 +20,7 @@ const askable = new Catalogue<AskDefinition>("request", asks);
 const turnstileOf = perMaster(() => new Turnstile());
 
 class Session {
-  #life?: { process: string; boot?: string; start?: StartWishes };
+  #life?: { process: string; boot?: string; start?: StartWishes; since: number };
 
   constructor(
     private readonly daemon: Daemon,
@@ -35,6 +35,7 @@ class Session {
   async pillar({ grains, inForce, ...request }: ParamsOf<typeof TO_MASTER.pillar>, signal: AbortSignal): Promise<Dict> {
     const { id, peer } = this.link;
     const { config, bus, minions, compilePillar } = this.daemon;
+    await this.daemon.cluster?.messages.catchUp();
     // Pillar targets, `allow_tgt` and `peer` go by the cached one.
     if (inForce && request.override?.size) throw new UserError("A pillar with an override cannot be put in force.");
     const owner = { id, grains: grains ?? minions.find(id)?.grains ?? new Map() };
@@ -53,13 +54,14 @@ class Session {
     { process, boot, grains, start }: ParamsOf<typeof TO_MASTER.introduce>,
     signal: AbortSignal,
   ): Promise<{ pillar?: Dict }> {
-    const { config, links, minions } = this.daemon;
+    const { config, links, minions, relay } = this.daemon;
     const { max_minions } = masterOptions.read(config);
     if (max_minions > 0 && links.connectedCount >= max_minions && !links.serving(this.link.id)) {
       throw new UserError(`The master has its max_minions of ${max_minions} connected.`);
     }
+    const since = relay ? await relay.stamp(this.link.id) : 0;
     const known = minions.find(this.link.id);
-    this.#life = { process, boot, start };
+    this.#life = { process, boot, start, since };
     await minions.cache(this.link.id, "grains", grains);
     return known?.process?.id === process && known.pillar
       ? {}
@@ -67,18 +69,14 @@ class Session {
   }
 
   async reconcile(ledger: string, jids: readonly string[]): Promise<void> {
-    const { links, jobs, minions, presence, log } = this.daemon;
+    const { jobs, minions, relay, arrived, log } = this.daemon;
     const [{ id, peer }, life] = [this.link, this.#life];
     if (!life) throw new UserError("A minion introduces itself before it reconciles.");
     this.#life = undefined;
+    const hasLostLedger = minions.hasLostLedger(id, ledger);
+    if (relay?.serve(this.link, life.since, jids, hasLostLedger) === false) return peer.close("it has a later link");
     log.info(`${id} has connected from ${this.link.address}.`);
-    links.promote(this.link, () => {
-      void peer.closed.then((reason) => log.info(`${id} has gone: ${reason}.`));
-      jobs.left(id);
-      presence.changed();
-    });
-    presence.changed();
-    jobs.reconcile(this.link, jids, minions.hasLostLedger(id, ledger));
+    arrived(this.link, jids, hasLostLedger);
     // These two share a commit, so the event is stored once for each process whenever the master stops.
     const isNew = minions.find(id)?.process?.id !== life.process;
     if (isNew) this.#announceStart(life.start);
@@ -119,7 +117,7 @@ export function minionMethods(daemon: Daemon, link: Link): Dispatch {
   const methods = serve(TO_MASTER, {
     introduce: (params, { signal }) => session.introduce(params, signal),
     reconcile: ({ ledger, jobs: jids }) => session.reconcile(ledger, jids),
-    result: (result) => jobs.receive(link.id, result),
+    result: (result) => (daemon.relay ?? jobs).receive(link.id, result),
     labels: () => keys.labelsOf(link.id),
     grains: ({ grains }) => minions.cache(link.id, "grains", grains),
     pillar: (params, { signal }) => session.pillar(params, signal),

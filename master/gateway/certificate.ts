@@ -18,11 +18,18 @@ function fingerprintIn(pem: string, file: string): string {
   });
 }
 
-async function writeNew(file: string, earlier?: string): Promise<string> {
-  const pem = await (await import("./make-identity.ts")).makeIdentity(earlier);
+const make = async (earlier?: string): Promise<string> => (await import("./make-identity.ts")).makeIdentity(earlier);
+
+function keep(file: string, pem: string): void {
   fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
   replaceFile(file, pem, { mode: 0o600, sync: true });
-  return pem;
+}
+
+/** Where several masters keep the key that they share. */
+export interface Keeping {
+  /** Gives the key that counts: `own`, if there is none yet or it is `replaced`. */
+  agree(own: string, replaced?: string): Promise<string>;
+  onChange(take: (pem: string) => void): void;
 }
 
 export class MasterIdentity {
@@ -35,8 +42,10 @@ export class MasterIdentity {
   constructor(
     private readonly file: string,
     public pem: string,
+    private readonly keeping?: Keeping,
   ) {
     this.fingerprint = fingerprintIn(pem, file);
+    keeping?.onChange((next) => this.#take(next));
   }
 
   /** `watcher` gets the fingerprint that was replaced. */
@@ -47,19 +56,34 @@ export class MasterIdentity {
   /** Replaces the key, and gives the new fingerprint. The old private key is gone afterwards. */
   rotate(): Promise<string> {
     const work = async (): Promise<string> => {
-      const earlier = this.fingerprint;
-      this.pem = await writeNew(this.file, this.pem);
-      this.fingerprint = fingerprintIn(this.pem, this.file);
-      for (const watcher of this.#watchers) watcher(earlier);
+      const replaced = this.pem;
+      const made = await make(replaced);
+      this.#take((await this.keeping?.agree(made, replaced)) ?? made);
       return this.fingerprint;
     };
     const done = this.#turn.then(work, work);
     this.#turn = done;
     return done;
   }
+
+  #take(pem: string): void {
+    if (pem === this.pem) return;
+    const earlier = this.fingerprint;
+    keep(this.file, pem);
+    [this.pem, this.fingerprint] = [pem, fingerprintIn(pem, this.file)];
+    for (const watcher of this.#watchers) watcher(earlier);
+  }
 }
 
-export async function loadIdentity(folder: string): Promise<MasterIdentity> {
+export async function loadIdentity(folder: string, keeping?: Keeping): Promise<MasterIdentity> {
   const file = path.join(folder, "master.pem");
-  return new MasterIdentity(file, readIfThere(file)?.toString() ?? (await writeNew(file)));
+  const found = readIfThere(file)?.toString();
+  const own = found ?? (await make());
+  const fingerprint = fingerprintIn(own, file);
+  const pem = (await keeping?.agree(own)) ?? own;
+  // A key that the cluster has not rotated away from may still be pinned by this master's earlier minions.
+  const isAncestor = (): boolean => pem.includes(new X509Certificate(own).toString().trim());
+  if (found && fingerprintIn(pem, file) !== fingerprint && !isAncestor()) keep(`${file}.replaced`, found);
+  if (pem !== found) keep(file, pem);
+  return new MasterIdentity(file, pem, keeping);
 }

@@ -1,11 +1,18 @@
 // The open links whose other end has proved a key.
 import type { Peer } from "../../shared/protocol/peer.ts";
 
-export interface Link {
+/** The way to a minion's daemon: its link, or in a cluster the master that has its link. */
+export interface Route {
   readonly id: string;
+  readonly address: string;
+  readonly peer: Pick<Peer, "isOpen" | "closed" | "close" | "request" | "notify">;
+  /** The other master. */
+  readonly via?: string;
+}
+
+export interface Link extends Route {
   /** In base64. */
   readonly publicKey: string;
-  readonly address: string;
   readonly peer: Peer;
   /** Lifts the limits on strangers, and opens the table of an accepted minion's methods. */
   admit(): void;
@@ -13,7 +20,8 @@ export interface Link {
 
 export class Links {
   readonly #all = new Map<string, Set<Link>>();
-  readonly #serving = new Map<string, Link>();
+  readonly #serving = new Map<string, Route>();
+  #ownCount = 0;
   readonly #awaySince = new Map<string, number>();
   readonly #started = performance.now();
 
@@ -28,8 +36,8 @@ export class Links {
     return [...(this.#all.get(id) ?? [])];
   }
 
-  /** The link that a minion's jobs go to. */
-  serving(id: string): Link | undefined {
+  /** Where a minion's jobs go. */
+  serving(id: string): Route | undefined {
     const link = this.#serving.get(id);
     return link?.peer.isOpen ? link : undefined;
   }
@@ -38,18 +46,26 @@ export class Links {
     return [...this.#serving.keys()].sort();
   }
 
+  /** Of those on this master. */
   get connectedCount(): number {
-    return this.#serving.size;
+    return this.#ownCount;
+  }
+
+  /** Every link to this master. */
+  get own(): Link[] {
+    return [...this.#all.values()].flatMap((links) => [...links]);
   }
 
   /** Sends the minion's jobs to this link from now on. `onLeave` is called when it ends with none in its place. */
-  promote(link: Link, onLeave: () => void): void {
+  promote(link: Route, onLeave: () => void): void {
     const earlier = this.#serving.get(link.id);
     if (earlier === link) return;
     this.#serving.set(link.id, link);
     this.#awaySince.delete(link.id);
+    if (!link.via) this.#ownCount++;
     earlier?.peer.close("the minion has connected anew");
     void link.peer.closed.then(() => {
+      if (!link.via) this.#ownCount--;
       if (this.#serving.get(link.id) !== link) return;
       this.#serving.delete(link.id);
       this.expect(link.id);

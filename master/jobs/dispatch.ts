@@ -1,9 +1,11 @@
 // One job on one minion, from the moment that it is stored to its verdict. It starts there at most once.
+
 import { messageOf } from "../../shared/errors.ts";
 import type { Reply } from "../../shared/functions/fleet.ts";
 import type { TO_MINION } from "../../shared/protocol/messages.ts";
 import { asker } from "../../shared/protocol/methods.ts";
-import type { Link, Links } from "../gateway/links.ts";
+import type { Links, Route } from "../gateway/links.ts";
+import type { Directory } from "../keys/directory.ts";
 import type { Flight } from "./flight.ts";
 
 /** In seconds: the options `timeout`, `gather_job_timeout` and `reconnect_grace`. */
@@ -15,13 +17,17 @@ export interface Timing {
 
 export interface Surroundings {
   readonly links: Links;
+  readonly minions: Pick<Directory, "hasLostLedgerSince">;
   readonly timing: Timing;
+  /** True during an outage of the store and for a while after it, when silence says nothing about a minion. */
+  isPaused?(): boolean;
   /** Ends a dispatch for which no answer will come. */
   giveUp(dispatch: Dispatch, status: Exclude<Reply["status"], "succeeded">, why: string): void;
 }
 
 /** How long before the master gives up a minion must have started, so that word of it can still arrive. */
 const START_MARGIN_MS = 2000;
+const PAUSED_MS = 500;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const UNKNOWN = "The job may or may not have had its effect, and was not repeated.";
 
@@ -79,8 +85,12 @@ export class Dispatch {
   }
 
   /** The minion is back, and has said whether it has this job. */
-  rejoined(link: Link, hasJob: boolean, hasLostLedger: boolean): void {
+  rejoined(link: Route, hasJob: boolean, hasNewLedger: boolean): void {
+    if (this.#isOver) return;
     const { job, stop } = this.flight;
+    // It may have shown its new log to another master, while this job had none.
+    const hasLostLedger =
+      hasNewLedger || (this.#isRecovered && this.around.minions.hasLostLedgerSince(this.minion, job.started));
     const mayHaveRun = this.stage === "started" || (this.stage === "sent" && hasLostLedger);
     if (hasJob) this.#started();
     else if (mayHaveRun && job.durable) {
@@ -114,7 +124,7 @@ export class Dispatch {
     clearTimeout(this.#timer);
   }
 
-  #send(link: Link): void {
+  #send(link: Route): void {
     const { jid, call, user, extra } = this.flight.job;
     const window = this.#windowMs;
     const startBy = performance.now() + window - Math.min(START_MARGIN_MS, window / 2);
@@ -123,7 +133,12 @@ export class Dispatch {
     this.stage = "sent";
     this.#giveUpAfter(window, "timed out", why);
     asker<typeof TO_MINION>(link.peer)("job", { jid, call, user, extra, startBy }).then(
-      (answer) => isCurrent() && (answer === "started" ? this.#started() : this.around.giveUp(this, "timed out", why)),
+      (answer) => {
+        if (!isCurrent()) return;
+        if (answer === "started") this.#started();
+        else if (this.around.isPaused?.() && !this.flight.stop) this.#send(link);
+        else this.around.giveUp(this, "timed out", why);
+      },
       (error) => isCurrent() && this.around.giveUp(this, "failed", `The job could not be started: ${messageOf(error)}`),
     );
   }
@@ -142,8 +157,9 @@ export class Dispatch {
   #giveUpAfter(ms: number, status: "unreachable" | "timed out" | "lost", why: string): void {
     clearTimeout(this.#timer);
     const expire = (): void => {
+      if (this.around.isPaused?.()) this.#giveUpAfter(PAUSED_MS, status, why);
       // After a stall of this process, timers fire before the answers that came meanwhile are read.
-      this.#timer = setTimeout(() => this.around.giveUp(this, status, why), 1);
+      else this.#timer = setTimeout(() => this.around.giveUp(this, status, why), 1);
     };
     this.#timer = setTimeout(expire, Math.min(Math.max(ms, 0), LONGEST_TIMER_MS));
   }

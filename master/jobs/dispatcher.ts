@@ -9,7 +9,8 @@ import type { Logger } from "../../shared/host/log.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
 import { checkReturners, returnersIn } from "../../shared/returners/request.ts";
 import type { Bus } from "../bus/bus.ts";
-import type { Link, Links } from "../gateway/links.ts";
+import type { Cluster } from "../cluster/cluster.ts";
+import type { Links, Route } from "../gateway/links.ts";
 import type { Directory } from "../keys/directory.ts";
 import { Dispatch, type Surroundings, type Timing } from "./dispatch.ts";
 import { announceJob, announceReply, announceWork } from "./events.ts";
@@ -17,6 +18,7 @@ import { Flight } from "./flight.ts";
 import { isJid, Jids } from "./jid.ts";
 import type { ActiveJob, JobRecord, JobRequest, JobSummary, Jobs, Noted, PublishedJob } from "./jobs.ts";
 import { type JobRecords, type StoredJob, summaryOf } from "./records.ts";
+import { RemoteJobs } from "./remote-jobs.ts";
 
 export interface DispatcherParts {
   /** The master's own. */
@@ -27,6 +29,7 @@ export interface DispatcherParts {
   readonly minions: Directory;
   readonly timing: Timing;
   readonly log: Logger;
+  readonly cluster?: Cluster;
   /** Undefined for a function that only its minion knows. */
   describe(
     kind: "function" | "runner" | "wheel",
@@ -35,6 +38,8 @@ export interface DispatcherParts {
 }
 
 const RECEIPT_WAIT_MS = 10;
+/** The time that minions get to dial again after an outage of the store. */
+const RESPITE_MS = 20_000;
 
 function checkJid(jid: string): void {
   if (!isJid(jid)) throw new UserError(`'${jid}' is not a job id, which is twenty digits.`);
@@ -54,23 +59,44 @@ export class Dispatcher implements Jobs {
   /** Minion, then jid, in the order of publishing. */
   readonly #open = new Map<string, Map<string, Dispatch>>();
   readonly #around: Surroundings;
+  readonly #remote?: RemoteJobs;
   #jids = new Jids();
   #isClosed = false;
   #receipts?: Promise<void>;
   #sendReceipts = (): void => {};
 
   constructor(private readonly parts: DispatcherParts) {
-    this.#around = { ...parts, giveUp: (dispatch, status, why) => void this.#giveUp(dispatch, status, why) };
+    const { cluster, records, links } = parts;
+    this.#around = {
+      ...parts,
+      isPaused: cluster && (() => cluster.lease.calmMs < RESPITE_MS),
+      giveUp: (dispatch, status, why) => void this.#giveUp(dispatch, status, why),
+    };
+    this.#remote = cluster && new RemoteJobs(cluster, records, links, (jid, force) => this.#cancelOwn(jid, force));
   }
 
-  /** Takes up the jobs that were in flight when the master last stopped. */
+  /** A master that is alone also takes up the jobs that were in flight when it last stopped. */
   async load(): Promise<void> {
-    const { records } = this.parts;
-    this.#jids = new Jids((await records.list(1))[0]?.jid);
-    for (const jid of await records.unfinished()) {
-      const flight = await this.#stored(jid);
-      for (const dispatch of flight ? this.#launch(flight) : []) dispatch.recover();
-    }
+    const { records, cluster } = this.parts;
+    this.#jids = new Jids((await records.list(1))[0]?.jid, cluster?.jids);
+    if (!cluster) await this.takeUp(await records.unfinished());
+  }
+
+  /** Goes on with jobs that another master, or an earlier life of this one, left. Gives what they still wait for. */
+  async takeUp(jids: readonly string[]): Promise<Dispatch[]> {
+    const flights = await Promise.all(jids.map((jid) => this.parts.records.flight(jid)));
+    const dispatches = flights.flatMap((flight) => (flight ? this.#launch(flight) : []));
+    for (const dispatch of dispatches) dispatch.recover();
+    return dispatches;
+  }
+
+  /** The ids of the jobs that wait for a minion, and whose verdicts this master gives. */
+  get own(): string[] {
+    return [...this.#flights.keys()];
+  }
+
+  owns(jid: string): boolean {
+    return this.#flights.has(jid);
   }
 
   /** Leaves every open dispatch as it is stored, for the next start. */
@@ -95,8 +121,9 @@ export class Dispatcher implements Jobs {
 
   async #publish(jid: string, request: JobRequest): Promise<PublishedJob> {
     const { records, bus, minions: directory, describe } = this.parts;
-    const stored = this.#jids.claim(jid) ? undefined : await this.#stored(jid);
+    const stored = this.#jids.claim(jid) ? undefined : await records.flight(jid);
     if (stored?.isOver) return stored;
+    if (stored && this.#remote) return this.#remote.watch(stored);
     if (stored) throw new UserError(`The result of job ${jid} could not be stored. See the master's log.`);
 
     const { call, target, user, timeoutSeconds, patient, extra } = request;
@@ -116,15 +143,6 @@ export class Dispatcher implements Jobs {
       if (directory.has(dispatch.minion)) dispatch.begin();
       else dispatch.revoked();
     }
-    return flight;
-  }
-
-  async #stored(jid: string): Promise<Flight | undefined> {
-    const found = await this.parts.records.find(jid);
-    if (!found) return undefined;
-    const flight = new Flight(found.job, found.record.minions);
-    flight.stop = found.stop;
-    for (const reply of found.record.replies) flight.add(reply);
     return flight;
   }
 
@@ -168,7 +186,7 @@ export class Dispatcher implements Jobs {
     await this.parts.records.settle(reply, flight.job.durable).catch((error) => {
       this.parts.log.error(`The verdict of job ${flight.jid} on ${minion} was not stored: ${messageOf(error)}`);
     });
-    this.#deliver(flight, reply);
+    if (!this.#isClosed) this.#deliver(flight, reply);
   }
 
   /** Takes a minion's result, and returns once the minion may forget it. */
@@ -213,7 +231,7 @@ export class Dispatcher implements Jobs {
   }
 
   /** Compares what a minion that has connected holds with what is open for it. */
-  reconcile(link: Link, jids: readonly string[], hasLostLedger: boolean): void {
+  reconcile(link: Route, jids: readonly string[], hasLostLedger: boolean): void {
     const held = new Set(jids);
     for (const dispatch of this.#dispatchesOf(link.id)) {
       dispatch.rejoined(link, held.has(dispatch.flight.jid), hasLostLedger);
@@ -235,6 +253,10 @@ export class Dispatcher implements Jobs {
 
   async cancel(jid: string, { force = false } = {}): Promise<string[]> {
     await this.#publishing.get(jid)?.catch(() => {});
+    return this.#remote && !this.owns(jid) ? this.#remote.cancel(jid, force) : this.#cancelOwn(jid, force);
+  }
+
+  async #cancelOwn(jid: string, force: boolean): Promise<string[]> {
     const flight = this.#flights.get(jid);
     if (!flight) return [];
     flight.stop = force ? "kill" : (flight.stop ?? "cancel");
@@ -254,11 +276,12 @@ export class Dispatcher implements Jobs {
   }
 
   async active(): Promise<ActiveJob[]> {
-    return [...this.#flights.values()].map((flight) => ({
+    const own = [...this.#flights.values()].map((flight) => ({
       ...summaryOf(flight.job),
       running: this.#dispatchesIn(flight).flatMap(({ stage, minion }) => (stage === "started" ? [minion] : [])),
       returned: [...flight.replies.keys()].sort(),
     }));
+    return [...own, ...((await this.#remote?.active(new Set(this.own))) ?? [])];
   }
 
   async note({ jid, call, target, user, extra }: JobRequest & { jid: string }, news: Noted): Promise<void> {

@@ -7,13 +7,19 @@ export class Jids {
   readonly #unused = new Set<string>();
   #last: bigint;
 
-  constructor(last = "0") {
+  /** In a cluster, each master takes only the ids of its slot. */
+  constructor(
+    last = "0",
+    private readonly share = { slot: 0, slots: 1 },
+  ) {
     this.#last = BigInt(last);
   }
 
   next(): string {
     const now = BigInt(`${new Date().toISOString().replace(/\D/g, "")}000`);
-    this.#last = now > this.#last ? now : this.#last + 1n;
+    const [slot, slots] = [BigInt(this.share.slot), BigInt(this.share.slots)];
+    const earliest = now > this.#last ? now : this.#last + 1n;
+    this.#last = earliest + ((slots + slot - (earliest % slots)) % slots);
     if (this.#unused.size >= REMEMBERED) this.#unused.clear();
     const jid = String(this.#last);
     this.#unused.add(jid);

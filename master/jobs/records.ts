@@ -5,8 +5,10 @@ import { maskNamed } from "../../shared/functions/secrets.ts";
 import { encodedOnce } from "../../shared/protocol/codec.ts";
 import type { Dict } from "../../shared/values/value.ts";
 import { gathered, inGroups } from "../store/queue.ts";
+import { isOrphan } from "../store/schema/cluster.ts";
 import type { Database, Store } from "../store/store.ts";
 import type { Tables } from "../store/tables.ts";
+import { Flight } from "./flight.ts";
 import type { JobRecord, JobSummary } from "./jobs.ts";
 
 export interface StoredJob {
@@ -52,7 +54,11 @@ export class JobRecords {
   readonly #saveSynced: (row: Dispatch) => Promise<void>;
   readonly #save: (row: Dispatch) => Promise<void>;
 
-  constructor(private readonly store: Store) {
+  /** `owner` is this master, in a cluster. */
+  constructor(
+    private readonly store: Store,
+    private readonly owner: string | null = null,
+  ) {
     this.#saveSynced = gathered(store, true, saveVerdicts);
     this.#save = gathered(store, false, saveVerdicts);
   }
@@ -60,7 +66,7 @@ export class JobRecords {
   /** A job that is there already stays as it is. */
   add(job: StoredJob, minions: readonly string[]): Promise<void> {
     const { jid, started } = job;
-    const row = { jid, started, function: job.call.function, request: this.store.seal(job) };
+    const row = { jid, started, function: job.call.function, request: this.store.seal(job), owner: this.owner };
     const work = async (db: Database): Promise<void> => {
       await db
         .insertInto("jobs")
@@ -142,6 +148,16 @@ export class JobRecords {
     });
   }
 
+  /** A job with the replies that are stored. */
+  async flight(jid: string): Promise<Flight | undefined> {
+    const found = await this.find(jid);
+    if (!found) return undefined;
+    const flight = new Flight(found.job, found.record.minions);
+    flight.stop = found.stop;
+    for (const reply of found.record.replies) flight.add(reply);
+    return flight;
+  }
+
   async list(limit?: number): Promise<JobSummary[]> {
     const rows = await this.store.read((db) => {
       const newest = db.selectFrom("jobs").select("request").orderBy("jid", "desc");
@@ -154,6 +170,29 @@ export class JobRecords {
   async unfinished(): Promise<string[]> {
     const rows = await this.store.read((db) => openJids(db).distinct().orderBy("jid").execute());
     return rows.map(({ jid }) => jid);
+  }
+
+  /** Takes over those that are unfinished and whose master has left. */
+  async adopt(): Promise<string[]> {
+    const rows = await this.store.write((db) =>
+      db
+        .updateTable("jobs")
+        .set({ owner: this.owner })
+        .where("jid", "in", openJids(db))
+        .where(isOrphan)
+        .returning("jid")
+        .execute(),
+    );
+    return rows.map(({ jid }) => jid).sort();
+  }
+
+  /** The master of a job that waits for any minion, or for this one. Undefined if it waits for none. */
+  async ownerOf(jid: string, minion?: string): Promise<string | null | undefined> {
+    const row = await this.store.read((db) => {
+      const open = openJids(db).where((one) => one.and(minion === undefined ? { jid } : { jid, minion }));
+      return db.selectFrom("jobs").select("owner").where("jid", "in", open).executeTakeFirst();
+    });
+    return row?.owner;
   }
 
   /** Deletes a page of finished jobs from before a time, and says whether there were any. */

@@ -4,14 +4,21 @@
 import type { Target } from "../../shared/functions/fleet.ts";
 import { listedIds } from "../../shared/targeting/target.ts";
 import type { Dict } from "../../shared/values/value.ts";
-import type { Links } from "../gateway/links.ts";
-import type { Store } from "../store/store.ts";
+import type { Messages } from "../cluster/messages.ts";
+import type { Topic } from "../cluster/topic.ts";
+import type { Links, Route } from "../gateway/links.ts";
+import type { Database, Store } from "../store/store.ts";
 import type { Tables } from "../store/tables.ts";
 import type { Incarnation, KnownMinion, Minions } from "./keys.ts";
 import type { Labels } from "./labels.ts";
 import type { Selector } from "./selector.ts";
 
 type Row = Tables["minions"];
+
+/** The id of a row that has changed. */
+const CHANGED: Topic<string> = { name: "minions" };
+/** By how much the clocks of a cluster's masters may differ. */
+const SKEW_MS = 60_000;
 
 const EMPTY: Omit<Row, "id"> = {
   grains: null,
@@ -27,17 +34,21 @@ const EMPTY: Omit<Row, "id"> = {
 class View implements KnownMinion {
   readonly id: string;
   readonly connected: boolean;
+  readonly address?: string;
+  readonly via?: string;
   #grains?: Dict;
   #pillar?: Dict;
 
   constructor(
     private readonly row: Row,
     private readonly store: Store,
-    readonly address: string | undefined,
+    route: Route | undefined,
     readonly labels: Labels,
   ) {
     this.id = row.id;
-    this.connected = address !== undefined;
+    this.connected = route !== undefined;
+    this.address = route?.address;
+    this.via = route?.via;
   }
 
   get grains(): Dict | undefined {
@@ -68,7 +79,15 @@ export class Directory implements Minions {
     public nodegroups: Dict,
     private readonly labelsOf: (id: string) => Labels,
     private readonly selector: Selector,
-  ) {}
+    private readonly messages?: Messages,
+  ) {
+    messages?.on(CHANGED, (heard) => this.#reload(heard.map(({ body }) => body)));
+  }
+
+  async #reload(ids: readonly string[]): Promise<void> {
+    const rows = await this.store.read((db) => db.selectFrom("minions").selectAll().where("id", "in", ids).execute());
+    for (const row of rows) this.#change(row.id, row);
+  }
 
   async load(): Promise<void> {
     const rows = await this.store.read((db) => db.selectFrom("minions").selectAll().execute());
@@ -90,18 +109,21 @@ export class Directory implements Minions {
 
   find(id: string): KnownMinion | undefined {
     const row = this.#rows.get(id);
-    return row && new View(row, this.store, this.links.serving(id)?.address, this.labelsOf(id));
+    return row && new View(row, this.store, this.links.serving(id), this.labelsOf(id));
   }
 
   async get(id: string): Promise<KnownMinion | undefined> {
+    await this.messages?.catchUp();
     return this.find(id);
   }
 
   async list(): Promise<KnownMinion[]> {
+    await this.messages?.catchUp();
     return [...this.#rows.keys()].sort().flatMap((id) => this.find(id) ?? []);
   }
 
   async resolve(target: Target, asker?: string): Promise<string[]> {
+    await this.messages?.catchUp();
     const ids = target.type === "list" ? new Set(listedIds(target.expression)) : this.#rows.keys();
     return this.selector.select({ target, nodegroups: this.nodegroups, asker }, [...ids], (id) => this.find(id));
   }
@@ -120,6 +142,11 @@ export class Directory implements Minions {
     return this.#rows.get(id)?.ledger !== ledger;
   }
 
+  /** Whether its log may have been replaced after a time, in ms since the epoch. */
+  hasLostLedgerSince(id: string, time: number): boolean {
+    return (this.#rows.get(id)?.ledger_replaced ?? 0) > time - SKEW_MS;
+  }
+
   async joined(id: string, now: { ledger: string; process: string; boot?: string }): Promise<void> {
     const changes: Partial<Row> = {};
     const row = this.#rows.get(id);
@@ -131,12 +158,20 @@ export class Directory implements Minions {
     if (Object.keys(changes).length > 0) await this.#update(id, changes);
   }
 
-  async #update(id: string, changes: Partial<Row>): Promise<void> {
+  #change(id: string, changes: Partial<Row>): void {
     const row = this.#rows.get(id);
-    if (!row) return;
-    this.#rows.set(id, { ...row, ...changes });
-    await this.store.write((db) => db.updateTable("minions").set(changes).where("id", "=", id).execute(), {
-      sync: false,
-    });
+    if (row) this.#rows.set(id, { ...row, ...changes });
+  }
+
+  async #update(id: string, changes: Partial<Row>): Promise<void> {
+    if (!this.has(id)) return;
+    this.#change(id, changes);
+    const work = async (db: Database): Promise<void> => {
+      await db.updateTable("minions").set(changes).where("id", "=", id).execute();
+      await this.messages?.tellIn(db, CHANGED, id);
+    };
+    await this.store.write(work, { sync: false });
+    // The row may have been read again meanwhile, as it was before this write.
+    if (this.messages) this.#change(id, changes);
   }
 }

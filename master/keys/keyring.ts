@@ -1,7 +1,10 @@
 // Which key speaks for which id. Changes are made one at a time, and are stored before they count.
+
 import { UserError } from "../../shared/errors.ts";
 import { isMinionId, type KeyStatus } from "../../shared/protocol/messages.ts";
 import type { Bus } from "../bus/bus.ts";
+import type { Messages } from "../cluster/messages.ts";
+import type { Topic } from "../cluster/topic.ts";
 import type { Links } from "../gateway/links.ts";
 import type { Database, Store } from "../store/store.ts";
 import {
@@ -25,6 +28,8 @@ export interface KeyringParts {
   readonly store: Store;
   readonly bus: Bus;
   readonly links: Links;
+  /** In a cluster. */
+  readonly messages?: Messages;
   readonly policy: Policy;
   readonly maxPending: number;
   /** Called when an id has gained an accepted key, or lost the one it had. */
@@ -40,13 +45,24 @@ interface Commit {
   provided?(db: Database): Promise<boolean>;
 }
 
+const CHANGED: Topic<{ id: string; held: Held; isNewMinion: boolean }[]> = { name: "keys" };
+
+/** Another master has changed the same id, and this one decided before it had heard of that. */
+class OvertakenError extends Error {}
+
 export class Keyring implements Keys {
   readonly #held = new Map<string, Held>();
   /** The ids of the two statuses that a stranger can add to. */
   readonly #ids = { pending: new Set<string>(), rejected: new Set<string>() };
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly parts: KeyringParts) {}
+  constructor(private readonly parts: KeyringParts) {
+    parts.messages?.on(CHANGED, (heard) =>
+      this.#inTurn(async () => {
+        for (const { id, held, isNewMinion } of heard.flatMap(({ body }) => body)) this.#apply(id, held, isNewMinion);
+      }),
+    );
+  }
 
   async load(): Promise<void> {
     for (const key of await this.parts.store.read(readKeys)) {
@@ -55,6 +71,7 @@ export class Keyring implements Keys {
   }
 
   async list(): Promise<MinionKey[]> {
+    await this.parts.messages?.catchUp();
     return [...this.#held.keys()].sort().flatMap((id) => both(this.#held.get(id)));
   }
 
@@ -187,7 +204,11 @@ export class Keyring implements Keys {
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
     const done = this.#turn.then(work);
     this.#turn = done.catch(() => {});
-    return done;
+    return done.catch(async (error) => {
+      if (!(error instanceof OvertakenError)) throw error;
+      await this.parts.messages?.catchUp();
+      return this.#inTurn(work);
+    });
   }
 
   #change(
@@ -213,18 +234,22 @@ export class Keyring implements Keys {
   }
 
   async #commit(next: ReadonlyMap<string, Held>, { sync = true, isRotation, provided }: Commit = {}): Promise<boolean> {
-    const isNewMinion = (id: string, held: Held): boolean =>
-      !isRotation && acceptedKey(held) !== acceptedKey(this.#held.get(id));
+    const { store, messages } = this.parts;
+    const changes = [...next].map(([id, held]) => {
+      return { id, held, isNewMinion: !isRotation && acceptedKey(held) !== acceptedKey(this.#held.get(id)) };
+    });
     const work = async (db: Database): Promise<boolean> => {
+      if ((await messages?.unheard(db, CHANGED))?.flat().some(({ id }) => next.has(id))) throw new OvertakenError();
       if (provided && !(await provided(db))) return false;
-      for (const [id, held] of next) {
+      for (const { id, held, isNewMinion } of changes) {
         await writeKeys(db, id, held);
-        if (isNewMinion(id, held)) await resetMinion(db, id, held);
+        if (isNewMinion) await resetMinion(db, id, held);
       }
+      await messages?.tellIn(db, CHANGED, changes);
       return true;
     };
-    if (!(await this.parts.store.write(work, { sync }))) return false;
-    for (const [id, held] of next) this.#apply(id, held, isNewMinion(id, held));
+    if (!(await store.write(work, { sync }))) return false;
+    for (const { id, held, isNewMinion } of changes) this.#apply(id, held, isNewMinion);
     return true;
   }
 

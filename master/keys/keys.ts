@@ -55,6 +55,8 @@ export interface KnownMinion {
   readonly connected: boolean;
   /** Of its link, while it is connected. */
   readonly address?: string;
+  /** The member of the cluster that has its link, if that is another. */
+  readonly via?: string;
   readonly process?: Incarnation;
   readonly boot?: Incarnation;
 }

@@ -45,5 +45,5 @@ export const show = defineControl({
 export const replay = defineControl({
   summary: "Answer the event of a reaction again, and give the id of the new reaction.",
   args: v.object({ id: v.string(), user: v.string() }),
-  run: ({ id, user }, master) => reactorOf(master).replay(id, user),
+  run: ({ id, user }, master) => reactorOf(master).replay({ of: id, by: user }),
 });

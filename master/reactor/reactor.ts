@@ -1,10 +1,11 @@
 // Carries each stored reaction to its end: render, store the plan, act, store the outcome. After a restart it goes on
 // from whichever of these was stored last.
-import { EventEmitter, once } from "node:events";
+
 import { messageOf, UserError } from "../../shared/errors.ts";
 import { sleepUntil } from "../../shared/functions/journal.ts";
 import { userOfReaction } from "../../shared/functions/reacting.ts";
 import { Lanes } from "../../shared/host/lanes.ts";
+import type { Question } from "../cluster/topic.ts";
 import { type Master, perMaster } from "../services.ts";
 import { startAction, type Wait } from "./act.ts";
 import { Brake } from "./brake.ts";
@@ -13,27 +14,51 @@ import { type Action, type Ending, type Reaction, type Rendering, statusOf, trou
 import { reactorOptions } from "./reactor.options.ts";
 import type { render } from "./reactor.tasks.ts";
 import { ReactionRecords } from "./records.ts";
+import { configuredRules, type Rule } from "./rules.ts";
 
 const RETRY_MS = 5000;
+/** How often a reaction that is waited for is looked at. Another master may carry it. */
+const LOOK_MS = 200;
 
 export class Reactor {
   readonly records: ReactionRecords;
   readonly intake: Intake;
   readonly #brake: Brake;
   readonly #lanes = new Lanes();
-  /** Emits the id of each reaction that ends. */
-  readonly #ends = new EventEmitter().setMaxListeners(0);
+  #announceOpen!: () => void;
+  readonly #opened = new Promise<void>((resolve) => {
+    this.#announceOpen = resolve;
+  });
+  /** In a cluster only the leader reacts, so these are asked of it. */
+  readonly rules: (_?: undefined) => Promise<readonly Rule[]>;
+  readonly setRules: (rules: readonly Rule[]) => Promise<void>;
+  readonly setReacting: (isReacting: boolean) => Promise<void>;
+  /** Answers the event of a reaction again, from the files as they are now. Gives the id of the new reaction. */
+  readonly replay: (replay: { of: string; by: string }) => Promise<string>;
 
   constructor(private readonly master: Master) {
     this.records = new ReactionRecords(master.store);
     this.#brake = new Brake(master, this.records);
     this.intake = new Intake(master, this.records, ({ id, event }) => this.#queue(id, event.sender));
+    this.rules = this.#byLeader({ name: "reactor.rules" }, () => this.intake.rules());
+    this.setRules = this.#byLeader({ name: "reactor.setRules" }, (rules) => this.intake.setRules(rules));
+    this.setReacting = this.#byLeader({ name: "reactor.setReacting" }, (value) => this.intake.setLeader(value));
+    this.replay = this.#byLeader({ name: "reactor.replay" }, ({ of, by }) => this.#replay(of, by));
   }
 
-  /** From here on, events that match are stored. */
+  #byLeader<Params, Answer>(
+    question: Question<Params, Answer>,
+    work: (params: Params) => Promise<Answer>,
+  ): (params: Params) => Promise<Answer> {
+    return this.master.cluster?.byLeader(question, (params) => this.#opened.then(() => work(params))) ?? work;
+  }
+
+  /** From here on, events that match are stored. If the rules are unusable, it throws before it has done anything. */
   async open(): Promise<void> {
+    configuredRules(this.master.config);
     for (const { id, sender } of await this.records.unfinished()) this.#queue(id, sender);
     await this.intake.open();
+    this.#announceOpen();
   }
 
   /** From here on, they are acted on. */
@@ -41,8 +66,7 @@ export class Reactor {
     this.#lanes.open(Math.max(1, reactorOptions.read(this.master.config).reactor_renders));
   }
 
-  /** Answers the event of a reaction again, from the files as they are now. Gives the id of the new reaction. */
-  async replay(of: string, by: string): Promise<string> {
+  async #replay(of: string, by: string): Promise<string> {
     const { source, event, ended } = await this.records.get(of);
     if (!ended) throw new UserError(`Reaction ${of} has not ended yet.`);
     const id = this.master.jobs.newJid();
@@ -52,9 +76,11 @@ export class Reactor {
   }
 
   async ended(id: string, signal: AbortSignal): Promise<Reaction> {
-    const end = once(this.#ends, id, { signal }).catch(() => {});
-    if (!(await this.records.get(id)).ended) await end;
-    return this.records.get(id);
+    for (;;) {
+      const reaction = await this.records.get(id);
+      if (reaction.ended || signal.aborted) return reaction;
+      await sleepUntil(Date.now() + LOOK_MS, signal);
+    }
   }
 
   /** The reactions to one sender's events start in the order of those events. */
@@ -158,7 +184,6 @@ export class Reactor {
       );
     }
     await stored;
-    this.#ends.emit(id);
   }
 }
 

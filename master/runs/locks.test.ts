@@ -37,6 +37,7 @@ it("passes to the scopes inside its holder, which take turns ahead of other runs
   const other = take(locks, "web", "2");
   await take(locks, "web", "1", "/a/left");
   const right = take(locks, "web", "1", "/a/right");
+  await locks.load();
   expect(locks.stateOf("1").waits).toEqual([{ name: "web", behind: ["1"] }]);
   await locks.release({ name: "web", run: "1", path: "/a/left" });
   await right;

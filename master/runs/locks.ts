@@ -1,48 +1,48 @@
-// Named locks with a queue each. A holder is a scope of a run, and what runs inside that scope may take the lock too.
+// The locks' queues in the store. Each change is decided inside its write, so that all masters agree on who holds what.
 import { UserError } from "../../shared/errors.ts";
-import { isWithin } from "../../shared/steps/journal/entries.ts";
-import type { RunTables } from "../store/schema/runs.ts";
-import type { Store } from "../store/store.ts";
+import type { Messages } from "../cluster/messages.ts";
+import type { Topic } from "../cluster/topic.ts";
+import type { Database, Store } from "../store/store.ts";
+import { LockQueues, type LockRequest, type LockState, type Ticket } from "./lock-queues.ts";
 
-type Ticket = RunTables["run_locks"];
-export type LockRequest = Pick<Ticket, "name" | "run" | "path">;
+const CHANGED: Topic<null> = { name: "locks" };
 
-export interface LockState {
-  readonly holds: string[];
-  /** Each lock that the run waits for, with the runs that are ahead of it. */
-  readonly waits: { readonly name: string; readonly behind: string[] }[];
-}
+const readQueues = async (db: Database): Promise<LockQueues> =>
+  new LockQueues(await db.selectFrom("run_locks").selectAll().orderBy("sequence").execute());
 
-const encloses = (outer: Ticket, inner: Ticket): boolean => outer.run === inner.run && isWithin(inner.path, outer.path);
+const numbersOf = (tickets: readonly Ticket[]): number[] => tickets.map(({ sequence }) => sequence);
 
 export class Locks {
-  #tickets: Ticket[] = [];
-  readonly #waiters = new Map<Ticket, { resolve(stored: Promise<unknown>): void; reject(error: Error): void }>();
+  /** As last read or written. */
+  #queues = new LockQueues();
+  readonly #waiters = new Map<LockRequest, { resolve(): void; reject(error: Error): void }>();
 
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly store: Store,
+    private readonly messages?: Messages,
+  ) {
+    messages?.on(CHANGED, () => this.load());
+  }
 
-  /** Takes up the queues as they were stored, less the tickets of runs that are no longer live. */
-  async load(live: ReadonlySet<string>): Promise<void> {
-    this.#tickets = await this.store.read((db) => db.selectFrom("run_locks").selectAll().orderBy("sequence").execute());
-    await this.#drop(({ run }) => !live.has(run));
+  /** Takes up the queues as they are stored. With `live`, the tickets of all other runs are dropped. */
+  async load(live?: ReadonlySet<string>): Promise<void> {
+    this.#show(await this.store.read(readQueues));
+    if (live && this.#queues.some(({ run }) => !live.has(run))) await this.#drop(({ run }) => !live.has(run));
   }
 
   /** Resolves once the lock is held, and that is stored. `onWait` hears whom a new request has to wait for. */
   async take(request: LockRequest, onWait: (behind: string[]) => void): Promise<void> {
-    const { name, run, path } = request;
-    const known = this.#tickets.find((one) => one.name === name && one.run === run && one.path === path);
-    if (known?.held) return;
-    const ticket: Ticket = known ?? { name, run, path, held: 0, sequence: (this.#tickets.at(-1)?.sequence ?? 0) + 1 };
-    if (!known) {
-      this.#refuseDeadlock(ticket);
-      this.#tickets.push(ticket);
-    }
-    const row = { ...ticket };
-    const stored = known ?? this.store.write((db) => db.insertInto("run_locks").values(row).execute(), { sync: false });
-    const held = new Promise((resolve, reject) => this.#waiters.set(ticket, { resolve, reject }));
-    this.#grant();
-    if (!ticket.held && !known) onWait(this.#runsAhead(ticket));
-    await Promise.all([stored, held]);
+    const work = async (db: Database): Promise<{ queues: LockQueues; added?: Ticket }> => {
+      const queues = await readQueues(db);
+      const added = queues.find(request) ? undefined : queues.add(request);
+      if (added) await db.insertInto("run_locks").values(added).execute();
+      return { queues: await this.#grant(db, queues), added };
+    };
+    const { queues, added } = await this.store.write(work, { sync: false });
+    const held = new Promise<void>((resolve, reject) => this.#waiters.set({ ...request }, { resolve, reject }));
+    this.#show(queues);
+    if (added && !added.held) onWait(queues.runsAhead(added));
+    await held;
   }
 
   release({ name, run, path }: LockRequest): Promise<void> {
@@ -59,66 +59,35 @@ export class Locks {
   }
 
   stateOf(run: string): LockState {
-    const own = this.#tickets.filter((one) => one.run === run);
-    return {
-      holds: [...new Set(own.filter(({ held }) => held).map(({ name }) => name))],
-      waits: own.filter(({ held }) => !held).map((one) => ({ name: one.name, behind: this.#runsAhead(one) })),
-    };
-  }
-
-  /** Holders come first. Those who merely wait count too, unless a scope around the ticket holds the lock. */
-  #ahead(ticket: Ticket): Ticket[] {
-    const others = this.#tickets.filter((one) => one.name === ticket.name && one !== ticket);
-    const inherited = others.some((one) => one.held && encloses(one, ticket));
-    return others.filter((one) => (one.held ? !encloses(one, ticket) : !inherited && one.sequence < ticket.sequence));
-  }
-
-  #runsAhead(ticket: Ticket): string[] {
-    return [...new Set(this.#ahead(ticket).map(({ run }) => run))];
-  }
-
-  /** A ticket waits for those ahead of it, and a holder for whatever waits inside it. */
-  #refuseDeadlock(ticket: Ticket): void {
-    const reached = new Set(this.#ahead(ticket));
-    for (const one of reached) {
-      if (one.held && encloses(one, ticket)) {
-        throw new UserError(
-          `Waiting for the lock '${ticket.name}' would never end: run ${this.#runsAhead(ticket)[0]} has it, ` +
-            `and waits for the lock '${one.name}', which this run has. Take locks in the same order everywhere.`,
-        );
-      }
-      const next = one.held ? this.#tickets.filter((inner) => !inner.held && encloses(one, inner)) : this.#ahead(one);
-      for (const further of next) reached.add(further);
-    }
-  }
-
-  #grant(): void {
-    for (const [ticket, waiter] of this.#waiters) {
-      if (this.#ahead(ticket).length) continue;
-      ticket.held = 1;
-      this.#waiters.delete(ticket);
-      const { sequence } = ticket;
-      const hold = this.store.write(
-        (db) => db.updateTable("run_locks").set({ held: 1 }).where("sequence", "=", sequence).execute(),
-        { sync: false },
-      );
-      waiter.resolve(hold);
-    }
+    return this.#queues.stateOf(run);
   }
 
   async #drop(chosen: (ticket: Ticket) => boolean): Promise<void> {
-    const gone = this.#tickets.filter(chosen);
-    if (!gone.length) return;
-    this.#tickets = this.#tickets.filter((one) => !chosen(one));
-    for (const ticket of gone) {
-      this.#waiters.get(ticket)?.reject(new UserError(`Cancelled while it waited for the lock '${ticket.name}'.`));
-      this.#waiters.delete(ticket);
+    const work = async (db: Database): Promise<LockQueues> => {
+      const queues = await readQueues(db);
+      const gone = queues.drop(chosen);
+      if (!gone.length) return queues;
+      await db.deleteFrom("run_locks").where("sequence", "in", numbersOf(gone)).execute();
+      return this.#grant(db, queues);
+    };
+    this.#show(await this.store.write(work, { sync: false }));
+  }
+
+  async #grant(db: Database, queues: LockQueues): Promise<LockQueues> {
+    const granted = numbersOf(queues.grant());
+    if (granted.length) await db.updateTable("run_locks").set({ held: 1 }).where("sequence", "in", granted).execute();
+    await this.messages?.tellIn(db, CHANGED, null);
+    return queues;
+  }
+
+  #show(queues: LockQueues): void {
+    this.#queues = queues;
+    for (const [request, { resolve, reject }] of this.#waiters) {
+      const ticket = queues.find(request);
+      if (ticket && !ticket.held) continue;
+      this.#waiters.delete(request);
+      if (ticket) resolve();
+      else reject(new UserError(`Cancelled while it waited for the lock '${request.name}'.`));
     }
-    const numbers = gone.map(({ sequence }) => sequence);
-    const stored = this.store.write((db) => db.deleteFrom("run_locks").where("sequence", "in", numbers).execute(), {
-      sync: false,
-    });
-    this.#grant();
-    await stored;
   }
 }

@@ -1,9 +1,11 @@
 // Runs in the store.
+
 import { sql } from "kysely";
 import { UserError } from "../../shared/errors.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import type { Call } from "../../shared/functions/fleet.ts";
 import type { Entry } from "../../shared/steps/journal/entries.ts";
+import { isOrphan } from "../store/schema/cluster.ts";
 import type { RunStatus, RunTables } from "../store/schema/runs.ts";
 import type { Database, Store } from "../store/store.ts";
 import type { Item } from "./view.ts";
@@ -48,11 +50,42 @@ const summaryOf = (row: Pick<RunTables["runs"], (typeof SUMMARY)[number]>): RunS
 });
 
 export class RunRecords {
-  constructor(private readonly store: Store) {}
+  /** `owner` is this master, in a cluster. */
+  constructor(
+    private readonly store: Store,
+    private readonly owner: string | null = null,
+  ) {}
 
   async create({ id, title, user, status, started, busCursor, call }: RunRecord): Promise<void> {
     const row = { id, title, started_by: user, status, started, bus_cursor: busCursor, request: this.store.seal(call) };
-    await this.store.write((db) => db.insertInto("runs").values(row).execute());
+    await this.store.write((db) =>
+      db
+        .insertInto("runs")
+        .values({ ...row, owner: this.owner })
+        .execute(),
+    );
+  }
+
+  /** Takes over those that are running and whose master has left. */
+  async adopt(): Promise<string[]> {
+    const rows = await this.store.write((db) =>
+      db
+        .updateTable("runs")
+        .set({ owner: this.owner })
+        .where("status", "=", "running")
+        .where(isOrphan)
+        .returning("id")
+        .execute(),
+    );
+    return rows.map(({ id }) => id).sort();
+  }
+
+  /** Undefined unless it is running. */
+  async ownerOf(id: string): Promise<string | null | undefined> {
+    const row = await this.store.read((db) =>
+      db.selectFrom("runs").select("owner").where("id", "=", id).where("status", "=", "running").executeTakeFirst(),
+    );
+    return row?.owner;
   }
 
   async has(id: string): Promise<boolean> {
@@ -124,12 +157,18 @@ export class RunRecords {
     await this.store.write((db) => db.updateTable("runs").set(end).where("id", "=", id).execute());
   }
 
-  /** Makes a run that has ended live again, together with what it is to forget. */
-  reopen(id: string, batch: Batch): Promise<void> {
+  /** Makes a run that has ended live again, together with what it is to forget. False if another has done so first. */
+  reopen({ id, ended }: RunSummary, batch: Batch): Promise<boolean> {
     return this.store.write(async (db) => {
-      const open = { status: "running", cancel: null, ended: null, outcome: null } as const;
-      await db.updateTable("runs").set(open).where("id", "=", id).execute();
+      const open = { status: "running", cancel: null, ended: null, outcome: null, owner: this.owner } as const;
+      const asRead = db
+        .updateTable("runs")
+        .set(open)
+        .where("id", "=", id)
+        .where("ended", ended ? "=" : "is", ended ?? null);
+      if (!(await asRead.executeTakeFirst()).numUpdatedRows) return false;
       await this.#append(db, id, batch);
+      return true;
     });
   }
 

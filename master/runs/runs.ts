@@ -1,12 +1,15 @@
 // The daemon's runs: starting, taking up after a restart, watching, cancelling and resuming.
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, UnknownFunctionError, UserError } from "../../shared/errors.ts";
 import { bind } from "../../shared/functions/bind.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import type { Call } from "../../shared/functions/fleet.ts";
 import { orchestrations } from "../../shared/steps/orchestrations.ts";
+import type { Question } from "../cluster/topic.ts";
 import { type Master, perMaster } from "../services.ts";
 import { LiveRun } from "./live-run.ts";
-import { type LockState, Locks } from "./locks.ts";
+import type { LockState } from "./lock-queues.ts";
+import { Locks } from "./locks.ts";
 import { type Cancel, type RunRecord, RunRecords, type RunSummary } from "./records.ts";
 import { resumption } from "./resume.ts";
 import type { Item } from "./view.ts";
@@ -30,6 +33,10 @@ export interface Page {
   readonly outcome?: Outcome;
 }
 
+const CANCEL: Question<{ id: string; how: Cancel; user: string }, void> = { name: "run.cancel" };
+/** How often a run that another master carries is looked at. */
+const LOOK_MS = 200;
+
 /** What a run is called in listings. It checks the call's arguments on the way. */
 function titleOf(call: Call): string {
   const definition = orchestrations.get(call.function);
@@ -43,23 +50,43 @@ export class Runs {
   readonly #locks: Locks;
   readonly #live = new Map<string, LiveRun>();
   readonly #resuming = new Set<string>();
+  #adopting: Promise<unknown> = Promise.resolve();
   /** Resolves once the runs that the last daemon left are going again. */
   readonly ready: Promise<void>;
 
   constructor(private readonly master: Master) {
-    this.#records = new RunRecords(master.store);
-    this.#locks = new Locks(master.store);
-    this.ready = this.#takeUp();
+    const { store, cluster } = master;
+    this.#records = new RunRecords(store, cluster?.self);
+    this.#locks = new Locks(store, cluster?.messages);
+    cluster?.questions.answer(CANCEL, ({ id, how, user }) => this.#cancelOwn(id, how, user));
+    this.ready = cluster ? this.#locks.load() : this.#takeUpOwn();
   }
 
-  async #takeUp(): Promise<void> {
-    const left = await this.#records.list(0);
-    await this.#locks.load(new Set(left.map(({ id }) => id)));
-    for (const { id } of left) {
+  async #takeUpOwn(): Promise<void> {
+    const left = (await this.#records.list(0)).map(({ id }) => id);
+    await this.#locks.load(new Set(left));
+    await this.#takeUp(left, "The master restarted. The run goes on from its journal.");
+  }
+
+  /** Takes over the runs of masters that have left the cluster. */
+  async adopt(): Promise<void> {
+    const line = `The run's master has gone. ${this.master.config.id} goes on from its journal.`;
+    const adopted = this.#records.adopt().then((ids) => this.#takeUp(ids, line));
+    this.#adopting = adopted.catch(() => {});
+    await adopted;
+  }
+
+  async #takeUp(ids: readonly string[], line: string): Promise<void> {
+    for (const id of ids) {
       const run = this.#enliven(await this.#records.get(id));
-      await run.say("", "The master restarted. The run goes on from its journal.");
+      await run.say("", line);
       this.#inBackground(run, true);
     }
+  }
+
+  /** Resolves when a run may have news. */
+  #nextNews(id: string, signal: AbortSignal): Promise<void> {
+    return this.#live.get(id)?.nextNews(signal) ?? sleep(LOOK_MS, undefined, { signal }).catch(() => {});
   }
 
   #enliven(record: RunRecord): LiveRun {
@@ -70,6 +97,7 @@ export class Runs {
 
   async #create({ id, call, user }: RunRequest): Promise<LiveRun> {
     await this.ready;
+    await this.master.cluster?.messages.catchUp();
     const [title, started, busCursor] = [titleOf(call), Date.now(), this.master.bus.cursor()];
     const record: RunRecord = { id, call, user, title, started, busCursor, status: "running" };
     const run = this.#enliven(record);
@@ -114,9 +142,10 @@ export class Runs {
 
   /** Waits for a run to end. */
   async outcome(id: string): Promise<Outcome> {
-    const { stopping } = this.master;
+    const { stopping, cluster } = this.master;
     await this.ready;
-    for (let run = this.#live.get(id); run && !stopping.aborted; run = this.#live.get(id)) await run.nextNews(stopping);
+    const isRunning = async (): Promise<boolean> => Boolean(cluster) && (await this.#records.ownerOf(id)) !== undefined;
+    while (!stopping.aborted && (this.#live.has(id) || (await isRunning()))) await this.#nextNews(id, stopping);
     const { outcome } = await this.#records.get(id);
     if (!outcome) throw new UserError(`The end of run ${id} is not stored.`);
     return outcome;
@@ -143,7 +172,7 @@ export class Runs {
   async *follow(id: string, after: number, signal: AbortSignal): AsyncIterable<Page> {
     await this.ready;
     for (let cursor = after; !signal.aborted; ) {
-      const more = this.#live.get(id)?.nextNews(signal);
+      const more = this.#nextNews(id, signal);
       const page = await this.page(id, cursor);
       yield page;
       if (page.outcome) return;
@@ -153,7 +182,12 @@ export class Runs {
   }
 
   async cancel(id: string, how: Cancel, user: string): Promise<void> {
-    await this.ready;
+    const asked = await this.master.cluster?.askOwner(() => this.#records.ownerOf(id), CANCEL, { id, how, user });
+    if (!asked) await this.#cancelOwn(id, how, user);
+  }
+
+  async #cancelOwn(id: string, how: Cancel, user: string): Promise<void> {
+    await Promise.all([this.ready, this.#adopting]);
     const run = this.#live.get(id);
     if (run) return run.cancel(how, user);
     throw new UserError(`Run ${id} has ended already: it ${describeEnd(await this.#records.get(id))}.`);
@@ -162,20 +196,22 @@ export class Runs {
   /** Tries a failed or cancelled run again from where it failed. */
   async resume(id: string, user: string): Promise<void> {
     await this.ready;
-    if (this.#live.has(id) || this.#resuming.has(id)) {
-      throw new UserError(`Run ${id} is still running. 'master runs attach ${id}' shows it.`);
-    }
+    const stillRunning = (): Error => new UserError(`Run ${id} is still running. 'master runs attach ${id}' shows it.`);
+    if (this.#live.has(id) || this.#resuming.has(id)) throw stillRunning();
     this.#resuming.add(id);
     try {
       const record = await this.#records.get(id);
+      if (record.status === "running" && this.master.cluster) throw stillRunning();
       if (record.status === "succeeded") throw new UserError(`Run ${id} succeeded, so there is nothing to resume.`);
       const [entries, { items }] = await Promise.all([this.#records.entries(id), this.#records.news(id)]);
-      const reopened = this.#records.reopen(id, resumption(entries, items, user));
+      const reopened = this.#records.reopen(record, resumption(entries, items, user));
       const run = this.#enliven({ ...record, cancel: undefined });
-      await reopened.catch((error) => {
+      try {
+        if (!(await reopened)) throw stillRunning();
+      } catch (error) {
         this.#live.delete(id);
         throw error;
-      });
+      }
       this.#inBackground(run);
     } finally {
       this.#resuming.delete(id);

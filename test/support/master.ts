@@ -1,7 +1,7 @@
 // A master inside the test's own process, for scripted minions. It has no workers, so a pillar is just its minion's id.
 import { onTestFinished } from "vitest";
 import type { BusEvent } from "../../master/bus/bus.ts";
-import { type RunningMaster, startMaster } from "../../master/daemon/serve.ts";
+import { type RunningMaster, startMaster } from "../../master/daemon/start.ts";
 import type { Config } from "../../shared/config/config.ts";
 import { createLogger } from "../../shared/host/log.ts";
 import { type Data, toDict } from "../../shared/values/value.ts";

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import type { Change } from "../store.ts";
 
 /** These hold only what passes between masters that are running. On SQLite they stay empty. */
@@ -25,6 +26,9 @@ export interface ClusterTables {
   /** One row: the masters' TLS key and certificates, sealed. */
   cluster_identity: { pem: Uint8Array };
 }
+
+/** Of a job or a run. On SQLite it holds for all. */
+export const isOrphan = sql<boolean>`(owner is null or owner not in (select id from masters))`;
 
 export const createCluster: Change = async (db, { bytes }) => {
   await db.schema

@@ -9,7 +9,7 @@ export interface EventTables {
     fired_by: string | null;
     data: Uint8Array;
     /** The member of a cluster that fired it. */
-    owner?: string | null;
+    owner: string | null;
   };
 }
 
