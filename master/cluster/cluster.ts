@@ -148,7 +148,10 @@ export class Cluster {
   async #keepHouse(): Promise<void> {
     const { db } = this.#side;
     this.#inBackground(this.messages.catchUp());
-    const expired = (await readMembers(db)).filter(({ id, expires }) => id !== this.self && expires < this.lease.now());
+    const members = await readMembers(db);
+    // An operator may have deleted a row, with no message.
+    if (members.length < this.members.length) this.#inBackground(this.#readMembers());
+    const expired = members.filter(({ id, expires }) => id !== this.self && expires < this.lease.now());
     if (expired.length && this.lease.mayJudgeOthers) await this.#remove(expired.map(({ id }) => id));
     if (this.isLeader) await deleteHeardMessages(db);
     if (!storeOptions.read(this.config).cluster_share_key) return;

@@ -71,13 +71,13 @@ test("an event that was stored and not yet read meets the rules of its time, onc
 
 test("a reload puts new rules in force, and changes nothing if they are bad", async () => {
   const { master } = await testMaster();
-  const { intake, records } = reactorOf(master);
+  const { rules, records } = reactorOf(master);
   vi.spyOn(master.workers, "run").mockResolvedValue({ wanted: [], errors: [], warnings: [] });
   const reload = (reactor: Data) =>
     reloadMaster(master, { ...master.config, written: new Map([...master.config.written, ...toDict({ reactor })]) });
   reload([{ ready: ["new.sls"] }]);
   expect(() => reload(["tag"])).toThrow(/Each entry of the reactor/);
-  expect(await intake.rules()).toEqual([{ tag: "ready", sources: ["new.sls"] }]);
+  expect(await rules()).toEqual([{ tag: "ready", sources: ["new.sls"] }]);
   await master.bus.fire("ready", {});
   await until("the reaction", async () => (await records.list({ limit: 1 }))[0]?.ended);
 });
