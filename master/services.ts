@@ -12,12 +12,13 @@ import type { Logger } from "../shared/host/log.ts";
 import type { Dict, Value } from "../shared/values/value.ts";
 import type { Bus } from "./bus/bus.ts";
 import type { EventRates } from "./bus/event-rates.ts";
+import type { Cluster } from "./cluster/cluster.ts";
 import type { MasterIdentity } from "./gateway/certificate.ts";
 import type { Jobs } from "./jobs/jobs.ts";
 import type { Keys, Minions } from "./keys/keys.ts";
 import type { Tokens } from "./keys/tokens.ts";
 import type { Store } from "./store/store.ts";
-import type { Workers } from "./worker/task.ts";
+import type { TaskOptions, Workers } from "./worker/task.ts";
 
 export interface Caller {
   readonly user: string;
@@ -41,6 +42,8 @@ export interface Master {
   /** Aborted when the daemon is stopping. */
   readonly stopping: AbortSignal;
   readonly store: Store;
+  /** Only on a store that masters share. */
+  readonly cluster?: Cluster;
   readonly bus: Bus;
   readonly eventRates: EventRates;
   readonly keys: Keys;
@@ -58,7 +61,11 @@ export interface Master {
   /** Runs an execution function on the master itself, in a worker. */
   execute(call: Call, caller: Caller): Promise<Outcome>;
   /** Compiles a pillar in a worker, with the id's labels, and caches nothing. Render errors are under `_errors`. */
-  compilePillar(minion: { readonly id: string; readonly grains: Dict }, request?: PillarRequest): Promise<Dict>;
+  compilePillar(
+    minion: { readonly id: string; readonly grains: Dict },
+    request?: PillarRequest,
+    options?: TaskOptions,
+  ): Promise<Dict>;
 }
 
 /** `call` is the runner's own, as it was made. */

@@ -55,6 +55,8 @@ export interface KnownMinion {
   readonly connected: boolean;
   /** Of its link, while it is connected. */
   readonly address?: string;
+  /** The member of the cluster that has its link, if that is another. */
+  readonly via?: string;
   readonly process?: Incarnation;
   readonly boot?: Incarnation;
 }
@@ -64,8 +66,8 @@ export interface Minions {
   /** Sorted by id. */
   list(): Promise<KnownMinion[]>;
   get(id: string): Promise<KnownMinion | undefined>;
-  /** The ids that a target names, sorted. */
-  resolve(target: Target): Promise<string[]>;
+  /** The ids that a target names, sorted. `asker` is the minion that gave it, if one did. */
+  resolve(target: Target, asker?: string): Promise<string[]>;
   /** Drops cached data. It comes back when the minion next refreshes it or joins. */
   clear(ids: readonly string[], what: readonly ("grains" | "pillar")[]): Promise<void>;
 }

@@ -1,12 +1,13 @@
 import { expect, it, onTestFinished } from "vitest";
 import { scratch } from "../../test/support/scratch.ts";
+import { storePlaceIn } from "../../test/support/stores.ts";
 import { openStore } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
 import { Locks } from "./locks.ts";
 
 async function open(): Promise<Store> {
   const root = scratch();
-  const store = await openStore({ data: `${root}/data`, keys: `${root}/keys` });
+  const store = await openStore(await storePlaceIn(root));
   onTestFinished(store.close);
   return store;
 }
@@ -36,6 +37,7 @@ it("passes to the scopes inside its holder, which take turns ahead of other runs
   const other = take(locks, "web", "2");
   await take(locks, "web", "1", "/a/left");
   const right = take(locks, "web", "1", "/a/right");
+  await locks.load();
   expect(locks.stateOf("1").waits).toEqual([{ name: "web", behind: ["1"] }]);
   await locks.release({ name: "web", run: "1", path: "/a/left" });
   await right;

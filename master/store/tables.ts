@@ -1,5 +1,6 @@
-import type { DashboardTables } from "./schema/dashboard.ts";
 import type { AccessTables } from "./schema/access.ts";
+import type { ClusterTables } from "./schema/cluster.ts";
+import type { DashboardTables } from "./schema/dashboard.ts";
 import type { EventTables } from "./schema/events.ts";
 import type { JobTables } from "./schema/jobs.ts";
 import type { MineTables } from "./schema/mine.ts";
@@ -12,8 +13,9 @@ import type { VersionTables } from "./schema/version.ts";
 /** A subject keeps its tables in a file of schema/, and is named here and in migrations.ts. */
 export interface Tables
   extends AccessTables,
-    EventTables,
+    ClusterTables,
     DashboardTables,
+    EventTables,
     JobTables,
     MineTables,
     MinionTables,

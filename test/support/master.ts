@@ -1,11 +1,12 @@
 // A master inside the test's own process, for scripted minions. It has no workers, so a pillar is just its minion's id.
 import { onTestFinished } from "vitest";
 import type { BusEvent } from "../../master/bus/bus.ts";
-import { type RunningMaster, startMaster } from "../../master/daemon/serve.ts";
+import { type RunningMaster, startMaster } from "../../master/daemon/start.ts";
 import type { Config } from "../../shared/config/config.ts";
 import { createLogger } from "../../shared/host/log.ts";
 import { type Data, toDict } from "../../shared/values/value.ts";
 import { scratch } from "./scratch.ts";
+import { storeOption } from "./stores.ts";
 
 export interface TestMaster extends RunningMaster {
   /** Stops it, and starts another on the same folders. */
@@ -21,6 +22,7 @@ export async function testMaster(options: Record<string, Data> = {}, root = scra
     ret_port: 0,
     file_roots: { base: [`${root}/salt`] },
     ...patient,
+    ...(await storeOption(root)),
     ...options,
   });
   const config: Config = { role: "master", id: "boss", directory: root, root, written, places: new Map() };
