@@ -11,17 +11,24 @@ import { link, type Query } from "../shell/address.ts";
 import { HighstateStatus, labelsOf, words } from "./facts.tsx";
 
 const SHOWN = ["all", "connected", "away", "failed"] as const;
-const WANTED = { grains: "os,osrelease,roles", limit: 20_000 };
+const USUAL_GRAINS = ["os", "osrelease", "roles"];
+const PAGE = 20_000;
 
-const COLUMNS: Column<Minion>[] = [
-  { title: "Minion", cell: ({ id }) => <RowLink href={link(["fleet", id])}>{id}</RowLink> },
-  { title: "Presence", width: 132, cell: ({ connected }) => <Status is={connected ? "connected" : "away"} /> },
+const USUAL_COLUMNS: Column<Minion>[] = [
   { title: "System", class: "roomy-only muted", cell: ({ grains }) => words(grains.os, grains.osrelease) },
   {
     title: "Roles and labels",
     class: "roomy-only muted",
     cell: (minion) => words(minion.grains.roles, labelsOf(minion)),
   },
+];
+
+const grainColumn = (name: string): Column<Minion> => ({ title: name, cell: ({ grains }) => words(grains[name]) });
+
+const columnsOf = (grains: readonly string[]): Column<Minion>[] => [
+  { title: "Minion", cell: ({ id }) => <RowLink href={link(["fleet", id])}>{id}</RowLink> },
+  { title: "Presence", width: 132, cell: ({ connected }) => <Status is={connected ? "connected" : "away"} /> },
+  ...(grains.length ? grains.map(grainColumn) : USUAL_COLUMNS),
   {
     title: "Last highstate",
     width: 170,
@@ -36,10 +43,12 @@ const COLUMNS: Column<Minion>[] = [
   },
 ];
 
-export function FleetPage({ query: { target, show: given, cursor } }: { query: Query }) {
+export function FleetPage({ query: { target, show: given, grains: named, cursor } }: { query: Query }) {
   const chosen = choice(SHOWN, given);
   const show = chosen === "all" ? undefined : chosen;
-  const fleet = useResource("listMinions", { query: { target, show, cursor, ...WANTED } }, { every: SELDOM_MS });
+  const grains = [...new Set(named?.match(/[^\s,]+/g))];
+  const query = { target, show, cursor, grains: (grains.length ? grains : USUAL_GRAINS).join(","), limit: PAGE };
+  const fleet = useResource("listMinions", { query }, { every: SELDOM_MS });
   const none =
     target || show ? (
       <Blank icon="search" title="No minion matches">
@@ -60,9 +69,10 @@ export function FleetPage({ query: { target, show: given, cursor } }: { query: Q
           invalid={fleet.failure?.status === 400}
         />
         <Choices name="show" values={SHOWN} chosen={chosen} counts={usable(fleet)?.counts} />
+        <Search name="grains" label="Grains to show" minor />
       </div>
       <Listing from={fleet} none={none} byName>
-        {(items) => <Table label="Minions" columns={COLUMNS} rows={items} keyOf={({ id }) => id} />}
+        {(items) => <Table label="Minions" columns={columnsOf(grains)} rows={items} keyOf={({ id }) => id} />}
       </Listing>
     </Page>
   );

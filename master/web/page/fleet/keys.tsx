@@ -6,6 +6,7 @@ import { OFTEN_MS, useResource } from "../data/resource.ts";
 import { Confirm } from "../parts/dialog.tsx";
 import { Choices, choice, Search } from "../parts/filters.tsx";
 import { Listing } from "../parts/listing.tsx";
+import { Fingerprint } from "../parts/names.tsx";
 import { Page } from "../parts/page.tsx";
 import { Blank, usable } from "../parts/states.tsx";
 import { Status } from "../parts/status.tsx";
@@ -64,7 +65,9 @@ function KeyRow({ of: key, ask }: { of: Key; ask(action: KeyAction): void }) {
           <Ago time={key.since} />
         </span>
       </div>
-      <code class="muted">{key.fingerprint}</code>
+      <p class="muted">
+        <Fingerprint of={key.fingerprint} />
+      </p>
       <div class="buttons">
         {actions.map((action, i) => (
           <button
@@ -100,7 +103,9 @@ function Decision({
       onClose={onClose}
       work={() => change(route, { body: { id, fingerprint } })}
     >
-      <pre class="fingerprint">{fingerprint}</pre>
+      <p class="fingerprint">
+        <Fingerprint of={fingerprint} />
+      </p>
       <p>{means}</p>
     </Confirm>
   );

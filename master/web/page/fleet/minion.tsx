@@ -1,19 +1,20 @@
 import type { MinionDetail } from "../../../api/v1/shapes/fleet.ts";
 import { may } from "../data/client.ts";
 import { SELDOM_MS, useResource } from "../data/resource.ts";
-import { jobLink } from "../jobs/facts.tsx";
+import { JobName, jobLink } from "../jobs/facts.tsx";
 import { Tree } from "../parts/data.tsx";
 import { Search } from "../parts/filters.tsx";
+import { Fingerprint } from "../parts/names.tsx";
 import { Card, Facts, Page } from "../parts/page.tsx";
 import { Absent, usable } from "../parts/states.tsx";
 import { Status } from "../parts/status.tsx";
-import { type Column, RowLink, Table } from "../parts/table.tsx";
+import { type Column, Table } from "../parts/table.tsx";
 import { Ago } from "../parts/time.tsx";
 import { link, type Query } from "../shell/address.ts";
 import { HighstateStatus, labelsOf, words } from "./facts.tsx";
 
 const columns = (minion: string): Column<MinionDetail["jobs"][number]>[] => [
-  { title: "Function", cell: ({ jid, call }) => <RowLink href={jobLink(jid, minion)}>{call.function}</RowLink> },
+  { title: "Function", cell: (job) => <JobName job={job} minion={minion} /> },
   { title: "Result", width: 124, cell: ({ status }) => <Status is={status} /> },
   { title: "Started", width: 104, class: "muted end", cell: ({ started }) => <Ago time={started} /> },
 ];
@@ -90,7 +91,9 @@ export function MinionPage({ id, query }: { id: string; query: Query }) {
           </Card>
           {fingerprint && (
             <Card title="Key fingerprint">
-              <pre class="padded">{fingerprint}</pre>
+              <p class="padded">
+                <Fingerprint of={fingerprint} />
+              </p>
             </Card>
           )}
         </div>

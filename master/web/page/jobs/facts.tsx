@@ -4,6 +4,7 @@ import type { Job } from "../../../api/v1/shapes/jobs.ts";
 import { exactly } from "../data/glob.ts";
 import { number } from "../parts/format.ts";
 import { Status } from "../parts/status.tsx";
+import { RowLink } from "../parts/table.tsx";
 import { link } from "../shell/address.ts";
 
 const word = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
@@ -23,6 +24,14 @@ export function TargetText({ target: { expression, type } }: { target: Target })
 
 export const jobLink = (jid: string, minion?: string): string =>
   link(["jobs", jid], { minion: minion && exactly(minion) });
+
+/** For the first cell of a row. With `minion`, it leads to that one's result. */
+export const JobName = ({ job: { jid, call }, minion }: { job: Job; minion?: string }) => (
+  <>
+    <RowLink href={jobLink(jid, minion)}>{call.function}</RowLink>
+    <code class="muted beside wide-only">{argumentsOf(call).slice(0, 200)}</code>
+  </>
+);
 
 export function JobStatus({ job: { counts }, look }: { job: Job; look?: "pill" }) {
   const status = (["running", "failed", "succeeded"] as const).find((one) => counts[one]);

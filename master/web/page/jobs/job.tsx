@@ -1,4 +1,5 @@
 import { OFTEN_MS, useResource } from "../data/resource.ts";
+import { User } from "../parts/names.tsx";
 import { Card, Facts, Page } from "../parts/page.tsx";
 import { MinionFilter, Results } from "../parts/results.tsx";
 import { Absent, usable } from "../parts/states.tsx";
@@ -20,11 +21,7 @@ export function JobPage({ id, query: { minion } }: { id: string; query: Query })
   const facts = {
     Job: <code>{id}</code>,
     Target: <TargetText target={job.target} />,
-    By: (
-      <a class="link" href={link(["jobs"], { user: job.user })}>
-        {job.user}
-      </a>
-    ),
+    By: <User name={job.user} />,
     Started: <Ago time={job.started} />,
   };
   const toRun = job.isRun && (

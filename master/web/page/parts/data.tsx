@@ -28,7 +28,11 @@ const isNested = (value: unknown): value is object =>
 
 const isFlat = (value: unknown): boolean => !isNested(value) || (Array.isArray(value) && !value.some(isNested));
 
+const isWord = (value: unknown): boolean =>
+  typeof value === "number" || (typeof value === "string" && /^[^\s,]{1,24}$/.test(value));
+
 export function Tree({ value }: { value: unknown }) {
+  if (Array.isArray(value) && value.every(isWord)) return <pre>[{value.join(", ")}]</pre>;
   if (!isNested(value)) return <pre>{(typeof value === "string" && value) || JSON.stringify(value)}</pre>;
   return (
     <Some of={Object.entries(value)}>

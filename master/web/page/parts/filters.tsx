@@ -6,17 +6,16 @@ import { Icon } from "./icon.tsx";
 
 const TYPING_MS = 250;
 
-export function Search({
-  name,
-  label,
-  hint = label,
-  invalid,
-}: {
-  name: string;
-  label: string;
-  hint?: string;
-  invalid?: boolean;
-}) {
+interface SearchProps {
+  readonly name: string;
+  readonly label: string;
+  readonly hint?: string;
+  readonly invalid?: boolean;
+  /** A page's second field: it is narrow, and has no shortcut. */
+  readonly minor?: boolean;
+}
+
+export function Search({ name, label, hint = label, invalid, minor }: SearchProps) {
   const applied = here().query[name] ?? "";
   const [text, setText] = useState(applied);
   const input = useRef<HTMLInputElement>(null);
@@ -30,8 +29,8 @@ export function Search({
     return () => clearTimeout(timer);
   }, [text]);
   return (
-    <div class="search">
-      <Icon name="search" />
+    <div class={minor ? "search minor" : "search"}>
+      <Icon name={minor ? "plus" : "search"} />
       <input
         ref={input}
         class="input"
@@ -45,7 +44,7 @@ export function Search({
         onInput={({ currentTarget }) => setText(currentTarget.value)}
         onKeyDown={({ key }) => key === "Enter" && apply()}
       />
-      <kbd class="wide-only">/</kbd>
+      {!minor && <kbd class="wide-only">/</kbd>}
     </div>
   );
 }

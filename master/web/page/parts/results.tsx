@@ -109,7 +109,11 @@ interface Props {
   readonly inJob?: boolean;
 }
 
-export function Results({ results, total, inJob }: Props) {
+/** A rollout's dry runs that went well say the least. */
+const isPreamble = ({ phase, cause }: Result): number => Number(phase === "dry run" && !cause);
+
+export function Results({ results: given, total, inJob }: Props) {
+  const results = given.toSorted((a, b) => isPreamble(a) - isPreamble(b));
   const telling =
     results.find(({ cause }) => cause) ??
     results.find(({ states, phase }) => phase !== "dry run" && states?.some(({ diff }) => diff));

@@ -44,8 +44,9 @@ const curve = (points: readonly Point[]): string =>
 export function draw(keys: readonly string[], arrows: readonly Arrow[]): Drawing {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
   graph.setGraph({ rankdir: "LR", nodesep: 16, ranksep: 48, edgesep: 16, marginx: 20, marginy: 20 });
-  for (const key of keys) graph.setNode(key, { ...BOX });
-  for (const { from, to, label } of arrows)
+  // Of two orders that are as good, dagre takes the reverse of the given one.
+  for (const key of keys.toReversed()) graph.setNode(key, { ...BOX });
+  for (const { from, to, label } of arrows.toReversed())
     graph.setEdge(from, to, label ? { width: label.length * 6, height: 14, labelpos: "c" } : {});
   layout(graph);
   function beside(key: string, across: number, down = 0): Point {

@@ -15,11 +15,26 @@ export interface Placed {
   readonly depth: number;
 }
 
-/** In the order of their files, with a nested orchestration's steps after the one that runs it. */
+/** That of their files, but for a step that must come before an earlier one. */
+function inRunningOrder(steps: readonly Step[]): Step[] {
+  const left = new Map(steps.map((step) => [step.key, step]));
+  const ordered: Step[] = [];
+  function place(key: string): void {
+    const step = left.get(key);
+    if (!step) return;
+    left.delete(key);
+    for (const need of step.needs) place(need.step);
+    ordered.push(step);
+  }
+  for (const { key } of steps.toSorted((a, b) => a.order - b.order)) place(key);
+  return ordered;
+}
+
+/** In the order that they run, with a nested orchestration's steps after the one that runs it. */
 export function outline(steps: readonly Step[]): Placed[] {
   const keys = new Set(steps.map(({ key }) => key));
   const children = new Map<string | undefined, Step[]>();
-  for (const step of steps.toSorted((a, b) => a.order - b.order)) {
+  for (const step of inRunningOrder(steps)) {
     const parent = keys.has(step.parent ?? "") ? step.parent : undefined;
     if (!children.get(parent)?.push(step)) children.set(parent, [step]);
   }

@@ -26,12 +26,12 @@ const Predicted = ({ of }: { of: Prediction }) => (
   </>
 );
 
-function Group({ group: { minions, action, label, comment, states } }: { group: PlanGroup }) {
+function Group({ group: { minions, action, label, comment, states }, of: step }: { group: PlanGroup; of: PlanStep }) {
   return (
     <>
       <div class="inline">
         <h3>{listed(minions, 12)}</h3>
-        <Status is={action} label={label} />
+        {action !== step.action && <Status is={action} label={label} />}
       </div>
       {comment && <pre>{comment}</pre>}
       {states.length > 0 && (
@@ -54,7 +54,7 @@ function Group({ group: { minions, action, label, comment, states } }: { group: 
 const StepFold = ({ step }: { step: PlanStep }) => (
   <Fold head={<Head of={step} depth={step.depth} />} open={toneOf(step.action) !== "quiet"}>
     <Predicted of={step} />
-    <Some of={step.groups}>{(groups) => groups.map((group, i) => <Group key={i} group={group} />)}</Some>
+    <Some of={step.groups}>{(groups) => groups.map((group, i) => <Group key={i} group={group} of={step} />)}</Some>
   </Fold>
 );
 

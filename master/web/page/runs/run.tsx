@@ -1,6 +1,7 @@
 import type { RunView } from "../../../api/v1/shapes/runs.ts";
 import { SELDOM_MS, useResource } from "../data/resource.ts";
 import { useFollowed } from "../data/stream.ts";
+import { User } from "../parts/names.tsx";
 import { Card, Facts, Page } from "../parts/page.tsx";
 import { Absent, Blank, Notice, usable } from "../parts/states.tsx";
 import { Status } from "../parts/status.tsx";
@@ -55,7 +56,7 @@ export function RunPage({ id, query }: { id: string; query: Query }) {
   const news = isIdle && view.lines.at(-1)?.text;
   const facts = {
     Run: <code>{run.id}</code>,
-    By: run.user,
+    By: <User name={run.user} />,
     Started: <Ago time={run.started} />,
     [run.ended ? "Took" : "So far"]: <Took {...run} />,
     Mode: call.kwargs.test === true && "Dry run",

@@ -4,6 +4,7 @@ import { OFTEN_MS, useResource } from "../data/resource.ts";
 import { Choices, choice } from "../parts/filters.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Listing } from "../parts/listing.tsx";
+import { User } from "../parts/names.tsx";
 import { Page } from "../parts/page.tsx";
 import { Blank } from "../parts/states.tsx";
 import { Status } from "../parts/status.tsx";
@@ -18,7 +19,7 @@ const COLUMNS: Column<Run>[] = [
   { title: "Orchestration", cell: (run) => <RowLink href={link(["runs", run.id])}>{run.title}</RowLink> },
   { title: "Status", width: 120, cell: (run) => <Status is={standingOf(run)} /> },
   { title: "Run", width: 190, class: "roomy-only muted", cell: (run) => <code>{run.id}</code> },
-  { title: "By", width: 130, class: "roomy-only muted", cell: (run) => run.user },
+  { title: "By", width: 130, class: "roomy-only muted", cell: (run) => <User name={run.user} /> },
   { title: "Took", width: 110, class: "wide-only muted end", cell: (run) => <Took {...run} /> },
   { title: "Started", width: 104, class: "muted end", cell: (run) => <Ago time={run.started} /> },
 ];
