@@ -12,12 +12,16 @@ import type { Incoming } from "../../shared/protocol/peer.ts";
 import { answered } from "../../shared/steps/causes.ts";
 import { toJson } from "../../shared/values/json.ts";
 import { type Dict, isDict } from "../../shared/values/value.ts";
+import type { Credentials, Principal } from "../access/access.ts";
+import { reachOf } from "../access/reach.ts";
 import { defineControl } from "../control/method.ts";
-import { chooseMinions, fanOut } from "../jobs/fan-out.ts";
+import { chooseMinions, type FanOut, fanOut, type Reach } from "../jobs/fan-out.ts";
 import { returnOf } from "../jobs/silence.ts";
 import type { MinionKey } from "../keys/keys.ts";
 import type { Labels } from "../keys/labels.ts";
 import type { Master } from "../services.ts";
+
+const login = v.optional(v.object({ eauth: v.string(), username: v.string(), password: v.string() }));
 
 const fanOutSchema = v.object({
   calls: listSchema(callSchema),
@@ -30,7 +34,22 @@ const fanOutSchema = v.object({
   batchFrom: v.optional(v.number()),
   batchWaitSeconds: v.optional(v.number()),
   failhard: v.optional(v.boolean()),
+  login,
 });
+
+type Request = v.InferOutput<typeof fanOutSchema>;
+
+async function signedIn(master: Master, credentials: Credentials): Promise<Principal> {
+  const { accessOf } = await import("../access/access.ts");
+  return accessOf(master).authenticate(credentials, "local");
+}
+
+/** With a login, the command is that user's, and reaches what they may. */
+async function asUser({ login, ...request }: Request, master: Master): Promise<[FanOut, Reach]> {
+  if (!login) return [request, master];
+  const principal = await signedIn(master, login);
+  return [{ ...request, user: principal.name }, reachOf(principal, request.calls, master)];
+}
 
 export type ExecNews =
   | { readonly targeted: number }
@@ -56,10 +75,11 @@ export const exec = defineControl({
     /** Asks for mappings as JSON text. */
     json: v.optional(v.object({ indent: v.optional(v.number()), sortKeys: v.optional(v.boolean()) })),
   }),
-  async run({ json, ...request }, master, { signal, progress }: Incoming<ExecNews>): Promise<string[]> {
-    const chosen = await chooseMinions(master, request);
+  async run({ json, ...given }, master, { signal, progress }: Incoming<ExecNews>): Promise<string[]> {
+    const [request, reach] = await asUser(given, master);
+    const chosen = await chooseMinions(reach, request);
     void progress({ targeted: chosen.minions.length + chosen.unknown.length });
-    return fanOut(master, request, chosen, {
+    return fanOut(reach, request, chosen, {
       signal,
       onJob: (jid, minions) => void progress({ jid, minions }),
       onReply: (reply) => void progress(newsOf(reply, json)),
@@ -70,19 +90,20 @@ export const exec = defineControl({
 export const start = defineControl({
   summary: "Start a command on minions, and give its job's id, or nothing if no minion matched.",
   args: fanOutSchema,
-  async run(request, master): Promise<string | undefined> {
-    const chosen = await chooseMinions(master, request);
+  async run(given, master): Promise<string | undefined> {
+    const [request, reach] = await asUser(given, master);
+    const chosen = await chooseMinions(reach, request);
     const { calls, target, user, timeoutSeconds, extra } = request;
     if (!calls[0] || !chosen.minions.length) return undefined;
     if (calls.length === 1 && request.batch === undefined) {
       const job = { call: calls[0], target, minions: chosen.minions, user, timeoutSeconds, extra };
-      return (await master.jobs.publish(job)).jid;
+      return (await reach.jobs.publish(job)).jid;
     }
     // It takes several jobs, so one job of the master's gathers their returns under one id.
     const gather = async (): Promise<Outcome> => {
       const replies: Reply[] = [];
       const watcher = { signal: master.stopping, onReply: (reply: Reply) => void replies.push(reply) };
-      const untouched = await fanOut(master, request, chosen, watcher);
+      const untouched = await fanOut(reach, request, chosen, watcher);
       const value: Dict = new Map(replies.map((reply) => [reply.minion, returnOf(reply)]));
       for (const id of untouched) value.set(id, "Minion did not return. [Not sent]");
       return { value, retcode: Number(untouched.length > 0 || replies.some(({ status }) => status !== "succeeded")) };
@@ -101,17 +122,21 @@ export const runner = defineControl({
     jid: v.optional(v.string()),
     timeoutSeconds: v.optional(v.number()),
     detach: v.boolean(),
+    login,
   }),
   async run(
-    { call, user, timeoutSeconds, detach, ...given },
+    { call, user, timeoutSeconds, detach, login, ...given },
     master,
     { signal, progress }: Incoming,
   ): Promise<Outcome> {
+    const principal = login && (await signedIn(master, login));
     const definition = await master.runners.get(call.function);
     const takesTimeout = "timeout" in definition.args && !assign(definition, call.args, call.kwargs).has("timeout");
     if (timeoutSeconds !== undefined && takesTimeout) call.kwargs.set("timeout", timeoutSeconds);
     if (given.jid && (await master.jobs.find(given.jid))) throw new UserError(`There is a job ${given.jid} already.`);
     const jid = given.jid ?? master.jobs.newJid();
+    if (principal && detach) return { value: (await principal.begin("runner", call)).jid, retcode: 0 };
+    if (principal) return principal.call("runner", call, { jid, signal, progress });
     if (!detach) return master.runner(call, { user, jid, signal, progress });
     return { value: inBackground(master, jid, master.runner(call, { user, jid })), retcode: 0 };
   },

@@ -12,6 +12,7 @@ import { operator, withDaemon } from "./daemon.ts";
 import type { EXEC_FLAGS } from "./exec.command.ts";
 import { ExecReport, noMatch } from "./exec-report.ts";
 import { argumentWords, readTarget } from "./flags.ts";
+import { readLogin } from "./login.ts";
 
 type ExecFlags = Flags<typeof EXEC_FLAGS>;
 
@@ -71,7 +72,8 @@ async function follow(daemon: Control, request: FanOut, report: ExecReport, { js
 
 export async function exec(invocation: Invocation<typeof EXEC_FLAGS>): Promise<number> {
   const flags: ExecFlags = invocation.flags;
-  const request = readRequest(invocation);
+  if (flags.previewTarget && flags.auth) throw new ExitError("--preview-target takes no login. Leave -a out.", USAGE);
+  const request = { ...readRequest(invocation), login: await readLogin(flags) };
   const { config } = await invocation.load();
   const printer = createPrinter(flags.outputDiff ? { ...flags, stateVerbose: false } : flags, config);
   const report = new ExecReport(printer, request.calls, flags);

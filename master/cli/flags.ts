@@ -1,5 +1,14 @@
 // Flags that several of the master's commands take.
-import { ExitError, type Flags, refused, repeated, toggle, USAGE, valued } from "../../shared/cli/command.ts";
+import {
+  ExitError,
+  type Flags,
+  type FlagTable,
+  refused,
+  repeated,
+  toggle,
+  USAGE,
+  valued,
+} from "../../shared/cli/command.ts";
 import { kind, number, readAs } from "../../shared/functions/args.ts";
 import type { Target } from "../../shared/functions/fleet.ts";
 
@@ -69,11 +78,13 @@ export function argumentWords(words: readonly string[], flags: Flags<typeof ARGU
   return [[...words], flags.noParse.flatMap((names) => names.split(",").map((name) => name.trim()))];
 }
 
-const NO_LOGIN = "The command line is for the master's own user, and takes no login.";
-
 export const LOGIN_FLAGS = {
-  auth: refused("-a, --auth, --eauth, --external-auth <backend>", NO_LOGIN),
-  makeToken: refused("-T, --make-token", NO_LOGIN),
-  username: refused("--username <name>", NO_LOGIN),
-  password: refused("--password <password>", NO_LOGIN),
+  auth: valued("-a, --auth, --eauth, --external-auth <backend>", "Act as a user of external_auth: file, pam or ldap"),
+  makeToken: refused("-T, --make-token", "The command line keeps no session. Give -a each time."),
+  username: valued("--username <name>", "With -a, the user (default: you)"),
+  password: valued("--password <password>", "With -a, the password; without, it is asked for"),
 };
+
+/** The flags of a login, refused for a reason. */
+export const withoutLogin = (why: string): FlagTable =>
+  Object.fromEntries(Object.entries(LOGIN_FLAGS).map(([name, { spelling }]) => [name, refused(spelling, why)]));

@@ -2,7 +2,7 @@ import { type Command, defineCommand, refused, toggle, valued } from "../../shar
 import { OUTPUT_FLAGS } from "../../shared/output/printer.ts";
 import type { KeyAction } from "../keys/listing.ts";
 import { enrolCommands } from "./enrol.command.ts";
-import { LOGIN_FLAGS } from "./flags.ts";
+import { withoutLogin } from "./flags.ts";
 
 export const CHANGE_FLAGS = {
   yes: toggle("-y, --yes", "Do not ask"),
@@ -28,7 +28,7 @@ export const SALT_KEY_FLAGS = {
   print: valued("-p, --print <glob>", "Show the public keys that match"),
   printAll: toggle("-P, --print-all", "Show all public keys"),
   ...CHANGE_FLAGS,
-  ...LOGIN_FLAGS,
+  ...withoutLogin("Keys are managed by the master's own user, or over the HTTP API."),
   genKeys: valued("--gen-keys <name>", "Write a new key pair for a minion to NAME.pem and NAME.pub"),
   genKeysDir: valued("--gen-keys-dir <folder>", "Where to write them (default: here)"),
   keysize: refused("--keysize <bits>", "Keys are Ed25519, which has one size."),

@@ -12,6 +12,7 @@ import type { Control } from "../control/method.ts";
 import type * as cli from "./cli.control.ts";
 import { operator, withDaemon } from "./daemon.ts";
 import { argumentWords } from "./flags.ts";
+import { readLogin } from "./login.ts";
 import type { RUN_FLAGS } from "./run.command.ts";
 
 const leave = (): never => process.exit(0);
@@ -49,19 +50,21 @@ export async function run({ name, words, flags, load }: Invocation<typeof RUN_FL
     throw new ExitError(`Give a runner, as in: ${name} manage.up\n'${name} -d' lists them.`, USAGE);
   if (flags.jid !== undefined && !/^\d{20}$/.test(flags.jid))
     throw new ExitError("--jid must be twenty digits.", USAGE);
+  if (flags.jid !== undefined && flags.auth) throw new ExitError("With -a, the master gives the job its id.", USAGE);
   const { config } = await load();
   const printer = createPrinter(flags, config);
   if (!runner || flags.doc) return withDaemon(config, (daemon) => showDocs(daemon, runner, printer));
 
   const call = { function: runner, ...parseCallArguments(...argumentWords(rest, flags)) };
-  if (orchestrations.has(runner)) {
+  const login = await readLogin(flags);
+  if (orchestrations.has(runner) && !login) {
     const { runAttached, startRun } = await import("./runs.ts");
     const id = await startRun(config, call, flags.jid);
     if (flags.async) return inBackground(id);
     const outcome = await runAttached(config, id, { quiet: flags.quiet, colour: printer.colour });
     return showOutcome(outcome, flags.quiet ? undefined : printer);
   }
-  const request = { call, user: operator(), jid: flags.jid, timeoutSeconds: flags.timeout, detach: flags.async };
+  const request = { call, user: operator(), jid: flags.jid, timeoutSeconds: flags.timeout, detach: flags.async, login };
   const onProgress = (line: unknown): void => {
     if (typeof line !== "string" || flags.quiet) return;
     // A stream of lines has no end of its own, so it ends with its reader.

@@ -1,11 +1,8 @@
 // What `master ssh` and `master bootstrap` share: from their flags to the hosts of the roster.
 import path from "node:path";
-import readline from "node:readline";
-import { Writable } from "node:stream";
 import { createContext, RunningJob } from "../../minion/entry.ts";
 import { ExitError, type Flags, type Invocation, USAGE } from "../../shared/cli/command.ts";
 import type { Config } from "../../shared/config/config.ts";
-import { UserError } from "../../shared/errors.ts";
 import type { Keywords } from "../../shared/functions/call.ts";
 import type { WritingContext } from "../../shared/functions/context.ts";
 import type { Target } from "../../shared/functions/fleet.ts";
@@ -15,22 +12,10 @@ import type { Control } from "../control/method.ts";
 import type { Host, Roster } from "../ssh/roster.ts";
 import { workerFleet } from "../worker/fleet.ts";
 import { operator } from "./daemon.ts";
+import { askPassword } from "./prompt.ts";
 import type { HOST_FLAGS } from "./ssh.command.ts";
 
 type HostFlags = Flags<typeof HOST_FLAGS>;
-
-async function askPassword(): Promise<string> {
-  const terminal = process.stdin.isTTY === true;
-  const output = new Writable({ write: (_chunk, _encoding, done) => done() });
-  const lines = readline.createInterface({ input: process.stdin, output, terminal });
-  lines.on("SIGINT", () => lines.close());
-  if (terminal) process.stderr.write("Password: ");
-  const { value } = await lines[Symbol.asyncIterator]().next();
-  lines.close();
-  if (terminal) process.stderr.write("\n");
-  if (!value) throw new UserError("--askpass was given no password.");
-  return value;
-}
 
 export async function loadForHosts(flags: HostFlags, load: Invocation["load"], more: Keywords = {}): Promise<Config> {
   const overrides = toDict({
@@ -40,7 +25,7 @@ export async function loadForHosts(flags: HostFlags, load: Invocation["load"], m
     ssh_user: flags.user,
     ssh_priv: flags.priv,
     ssh_priv_passwd: flags.privPasswd,
-    ssh_passwd: flags.askpass ? await askPassword() : flags.passwd,
+    ssh_passwd: flags.askpass ? await askPassword("--askpass") : flags.passwd,
     ssh_identities_only: flags.identitiesOnly || undefined,
     ssh_sudo: flags.sudo || undefined,
     ssh_options: flags.sshOption.length ? flags.sshOption : undefined,

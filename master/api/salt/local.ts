@@ -18,7 +18,8 @@ import type { Call, Reply } from "../../../shared/functions/fleet.ts";
 import { callOf } from "../../../shared/steps/calls.ts";
 import { silent } from "../../../shared/steps/causes.ts";
 import { asList, type Data, type Dict, toDict } from "../../../shared/values/value.ts";
-import { batchSize, chooseMinions, type FanOut, fanOut, type Reach } from "../../jobs/fan-out.ts";
+import { reachOf } from "../../access/reach.ts";
+import { batchSize, chooseMinions, type FanOut, fanOut } from "../../jobs/fan-out.ts";
 import { returnOf } from "../../jobs/silence.ts";
 import type { Client, Doer } from "./client.ts";
 
@@ -80,11 +81,7 @@ function requestOf(job: Job): Request {
 
 /** The replies in the order of their coming. It goes on if the client leaves, and not if its session ends. */
 async function run(request: Request, { principal, master }: Doer): Promise<Reply[]> {
-  const reach: Reach = {
-    minions: { resolve: (target) => principal.checkJob(request.calls, target), list: () => principal.minions.list() },
-    jobs: principal,
-    stopping: master.stopping,
-  };
+  const reach = reachOf(principal, request.calls, master);
   const whole = { ...request, user: principal.name };
   const chosen = await chooseMinions(reach, whole);
   const replies: Reply[] = [];
