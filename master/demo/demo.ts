@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { createInterface } from "node:readline";
 import { UserError } from "../../shared/errors.ts";
 import { shellQuote } from "../../shared/values/shell-words.ts";
 import { findHaproxy } from "./find-haproxy.ts";
@@ -8,6 +10,7 @@ import { startTraffic } from "./traffic.ts";
 const CLIENTS = 8;
 /** Each request is open this long, so that a node stopped without draining would cut some. */
 const REQUEST_MS = 300;
+const OPENING_SECONDS = 20;
 
 const say = (line: string): void => void process.stdout.write(`${line}\n`);
 
@@ -36,6 +39,16 @@ async function setUp(fleet: DemoFleet, haproxy: string): Promise<void> {
   say(`The shop is at ${fleet.url}, on version ${fleet.releases()[0]}.`);
 }
 
+/** On a terminal, it leaves time to open the link. */
+async function offerDashboard(fleet: DemoFleet): Promise<void> {
+  say("\nTo watch in a browser:");
+  if ((await show(fleet, ["ui"])) !== 0 || !process.stdin.isTTY || !process.stdout.isTTY) return;
+  say(`The upgrade starts in ${OPENING_SECONDS} s, or when you press Enter.`);
+  const lines = createInterface({ input: process.stdin });
+  await once(lines, "line", { signal: AbortSignal.timeout(OPENING_SECONDS * 1000) }).catch(() => {});
+  lines.close();
+}
+
 /** Ships a version under load, and gives whether all went as it should. */
 async function ship(fleet: DemoFleet, version: string, shouldSucceed: boolean): Promise<boolean> {
   const before = fleet.releases();
@@ -61,6 +74,7 @@ function invite(fleet: DemoFleet): void {
   say(`  master plan upgrade pillar='{version: "2.1"}'`);
   say(`  master orch upgrade pillar='{version: "2.1"}'`);
   say("  master runs list");
+  say("  master ui");
   say(`  curl ${fleet.url}`);
   say(`Its states are in ${fleet.root}/salt. End it with:\n  master demo --stop ${shellQuote(fleet.root)}`);
 }
@@ -75,6 +89,7 @@ export async function demo(keep: boolean): Promise<number> {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => process.exit(130));
 
   await setUp(fleet, haproxy);
+  await offerDashboard(fleet);
   heading("2. Upgrade to 2.0, a node at a time, while requests keep flowing");
   const upgraded = await ship(fleet, "2.0", true);
   heading("3. Ship a broken version: the first node fails its check and is rolled back, and the run stops");

@@ -26,6 +26,8 @@ test.runIf(needsProgram("haproxy"))(
       /Exit status: 0.*web1: rolled back.*Exit status: 1.*web1 on 2\.0, web2 on 2\.0, web3 on 2\.0/s,
     );
     expect(await (await fetch(/curl (\S+)/.exec(said)[1])).text()).toBe("2.0\n");
+    const [dashboard] = /^http:\/\/127\.0\.0\.1:\d+\/ui\/(?=#\/sign-in\/\S+$)/m.exec(said);
+    expect(await (await fetch(dashboard)).text()).toContain("<title>Saltern</title>");
     await made.ok(/master demo --stop .*/.exec(said)[0]);
     await expectNothingLeft(made);
   },

@@ -52,20 +52,30 @@ async function send<Name extends RouteName>(
   name: Name,
   request: Request<Name>,
   signal?: AbortSignal,
-): Promise<Response> {
+): Promise<{ status: number; text: string }> {
   const response = await fetch(urlOf(name, request), {
     method: ROUTES[name].method,
     headers: { "Content-Type": "application/json", "X-CSRF-Token": session.value?.csrf ?? "" },
     body: JSON.stringify(request.body),
     signal,
   }).catch(() => undefined);
+  const ahead = Date.parse(response?.headers.get("Date") ?? "") - Date.now();
+  const text = await response?.text().catch(() => undefined);
   signal?.throwIfAborted();
-  const answered = !!response && !NO_MASTER.includes(response.status);
+  const answered = !!response && text !== undefined && !NO_MASTER.includes(response.status);
   reachable.set(answered);
   if (!answered) throw new Failure(0, "The master did not answer.");
-  const ahead = Date.parse(response.headers.get("Date") ?? "") - Date.now();
   skew = Math.abs(ahead) > LEAST_SKEW_MS ? ahead : 0;
-  return response;
+  return { status: response.status, text };
+}
+
+/** A proxy's refusal is not JSON. */
+function problemIn(text: string): Partial<Problem> {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return {};
+  }
 }
 
 export async function call<Name extends RouteName>(
@@ -73,11 +83,10 @@ export async function call<Name extends RouteName>(
   request: Request<Name> = {},
   signal?: AbortSignal,
 ): Promise<Answer<Name>> {
-  const response = await send(name, request, signal);
-  if (response.ok) return response.json();
-  if (response.status === 401 && session.value?.user) session.set({ kinds: session.value.kinds });
-  const problem: Partial<Problem> = await response.json().catch(() => ({}));
-  throw new Failure(response.status, problem.error ?? `The master answered with status ${response.status}.`);
+  const { status, text } = await send(name, request, signal);
+  if (status === 200) return JSON.parse(text);
+  if (status === 401 && session.value?.user) session.set({ kinds: session.value.kinds });
+  throw new Failure(status, problemIn(text).error ?? `The master answered with status ${status}.`);
 }
 
 export const refresh = (): void => changes.set(changes.value + 1);

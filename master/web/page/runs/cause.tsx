@@ -1,4 +1,5 @@
 // Why a run failed, followed down to the first state that failed on the first minion.
+import type { StateResult } from "../../../api/v1/shapes/common.ts";
 import type { RunView, Step } from "../../../api/v1/shapes/runs.ts";
 import { useResource } from "../data/resource.ts";
 import { counted, listed } from "../parts/format.ts";
@@ -6,6 +7,13 @@ import { Facts } from "../parts/page.tsx";
 import { Notice } from "../parts/states.tsx";
 import { innermost, sourceOf } from "./model.ts";
 import { showStep, stepLink } from "./step.tsx";
+
+/** The comment of a command that failed says only that it ran. */
+function complaintOf({ comment, changes }: StateResult): string {
+  const { stderr, stdout } = (changes ?? {}) as { stderr?: unknown; stdout?: unknown };
+  const said = stderr || stdout;
+  return typeof said === "string" && said ? `${said}\n\n${comment}` : comment;
+}
 
 function StepCause({ run, step, others }: { run: string; step: Step; others: number }) {
   const { data } = useResource("getStep", { id: run, query: { key: step.key, limit: 20 } }, { version: step.ended });
@@ -26,7 +34,7 @@ function StepCause({ run, step, others }: { run: string; step: Step; others: num
         </a>{" "}
         failed{where}
       </h2>
-      <pre class="cause">{state?.comment || result?.cause || step.comment}</pre>
+      <pre class="cause">{(state && complaintOf(state)) || result?.cause || step.comment}</pre>
       <Facts of={facts} />
     </Notice>
   );

@@ -25,11 +25,11 @@ const Suggestions = ({ id, of = [] }: { id: string; of?: readonly string[] }) =>
 function Fields({ query }: { query: Query }) {
   const known = useResource("listOrchestrations", { query: { saltenv: query.saltenv } }).data;
   const names = known?.items.map(({ sls }) => sls);
-  const [given] = useState(query);
+
   // The pillar may hold secrets, so it alone stays out of the address.
   const linked = (name: string) => ({
     name,
-    defaultValue: given[name],
+    defaultValue: query[name],
     autocomplete: "off",
     spellcheck: false,
     onChange: ({ currentTarget }: { currentTarget: { value: string } }) =>

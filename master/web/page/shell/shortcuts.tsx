@@ -1,5 +1,5 @@
 import { Fragment } from "preact";
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { may } from "../data/client.ts";
 import { Dialog } from "../parts/dialog.tsx";
 import { go, link } from "./address.ts";
@@ -37,7 +37,7 @@ function shortcuts(help: () => void): Shortcut[] {
 }
 
 export function useShortcuts(help: () => void): void {
-  useEffect(() => {
+  useLayoutEffect(() => {
     let previous = "";
     function pressed(event: KeyboardEvent): void {
       if (event.ctrlKey || event.metaKey || event.altKey || element("dialog[open]")) return;
