@@ -2,7 +2,7 @@
 import type { Reply, Target } from "../../shared/functions/fleet.ts";
 import { publisherOf } from "../../shared/protocol/peer-user.ts";
 import { lookup } from "../../shared/values/path.ts";
-import type { ActiveJob, JobRecord, JobSummary } from "../jobs/jobs.ts";
+import type { ActiveJob, JobRecord, JobSummary, Jobs } from "../jobs/jobs.ts";
 import type { Master } from "../services.ts";
 import { inGroups } from "../store/queue.ts";
 import { REACHES_OTHERS } from "./job-check.ts";
@@ -80,10 +80,10 @@ export class JobFilter {
     return minions;
   }
 
-  async list({ limit }: { readonly limit?: number } = {}): Promise<JobSummary[]> {
-    if (this.isOpen) return this.master.jobs.list({ limit });
+  async list({ limit, jids: only }: Parameters<Jobs["list"]>[0] = {}): Promise<JobSummary[]> {
+    if (this.isOpen) return this.master.jobs.list({ limit, jids: only });
     const kept: JobSummary[] = [];
-    for (const group of inGroups((await this.master.jobs.list()).reverse())) {
+    for (const group of inGroups((await this.master.jobs.list({ jids: only })).reverse())) {
       const jids = group.map(({ jid }) => jid);
       const [own, minions] = await Promise.all([this.#ownAmong(group), this.#minionsOf(jids)]);
       for (const whole of group) {

@@ -2,8 +2,9 @@ import { UserError } from "../../../../shared/errors.ts";
 import { fnmatch } from "../../../../shared/values/fnmatch.ts";
 import type { Principal } from "../../../access/access.ts";
 import type { BusEvent } from "../../../bus/bus.ts";
+import type { Master } from "../../../services.ts";
 import { type Handler, page } from "../handler.ts";
-import { eventView } from "../views/event.ts";
+import { eventViewer } from "../views/event.ts";
 
 const WINDOW = 200;
 /** How many events one request looks through. */
@@ -19,13 +20,18 @@ async function between({ events }: Principal, after: number, last: number): Prom
   return found.reverse();
 }
 
+/** The first or the last sequence in the store, which in a cluster may be ahead of this master's cursor. */
+async function edge({ store }: Master, order: "asc" | "desc"): Promise<number> {
+  const row = await store.read((db) =>
+    db.selectFrom("events").select("sequence").orderBy("sequence", order).limit(1).executeTakeFirst(),
+  );
+  return row?.sequence ?? 0;
+}
+
 export const listEvents: Handler<"listEvents"> = async ({ master, principal, query: { limit, cursor, tag = "*" } }) => {
   if (cursor !== undefined && !/^\d{1,15}$/.test(cursor)) throw new UserError("'cursor' must be the 'next' of a page.");
-  const latest = principal.events.cursor();
-  const oldest = await master.store.read((db) =>
-    db.selectFrom("events").select("sequence").orderBy("sequence").limit(1).executeTakeFirst(),
-  );
-  const floor = (oldest?.sequence ?? 1) - 1;
+  const [oldest, latest] = await Promise.all([edge(master, "asc"), edge(master, "desc")]);
+  const floor = Math.max(0, oldest - 1);
   const top = Math.min(latest, cursor === undefined ? latest : Number(cursor) - 1);
   const found: BusEvent[] = [];
   let last = top;
@@ -37,15 +43,15 @@ export const listEvents: Handler<"listEvents"> = async ({ master, principal, que
   const { items, next = last > floor ? String(last + 1) : undefined } = page(found, limit, ({ sequence }) =>
     String(sequence),
   );
-  return { items: await Promise.all(items.map((event) => eventView(master, event))), next, latest };
+  return { items: await Promise.all(items.map(eventViewer(master))), next, latest };
 };
 
 export const followEvents: Handler<"followEvents"> = async ({ master, principal, query }) => {
-  const now = principal.events.cursor();
-  const filter = { after: Math.min(query.after ?? now, now), tag: query.tag };
+  const filter = { after: query.after ?? principal.events.cursor(), tag: query.tag };
+  const view = eventViewer(master);
   return async function* (signal) {
     for await (const event of principal.events.follow(filter, signal)) {
-      yield { id: event.sequence, data: await eventView(master, event) };
+      yield { id: event.sequence, data: await view(event) };
     }
   };
 };

@@ -1,9 +1,7 @@
 import { hasSecretAnswer } from "../../../../shared/functions/secrets.ts";
-import { JobRecords } from "../../../jobs/records.ts";
 import { type Handler, notFound } from "../handler.ts";
 import { findJobs, jobViews } from "../job-search.ts";
-import { Mask } from "../views/mask.ts";
-import { chooseParts, partOf, resultView } from "../views/results.ts";
+import { chooseParts, maskOfJob, partOf, resultView } from "../views/results.ts";
 
 export const listJobs: Handler<"listJobs"> = async (request) => {
   const { items, next } = await findJobs(request, request.query);
@@ -20,9 +18,6 @@ export const getJob: Handler<"getJob"> = async (request) => {
   const about = { jid, function: record.call.function, hasSecretAnswer: hasSecretAnswer(record.call) };
   const replies = new Map(record.replies.map((reply) => [reply.minion, reply]));
   const parts = record.minions.map((minion) => partOf({ ...about, minion }, replies.get(minion)));
-  // The principal's record is masked. An answer may repeat a secret among the arguments, such as pillar data.
-  const { call } = (await new JobRecords(master.store).request(jid)) ?? record;
-  const mask = new Mask().knowing(call.kwargs);
-  const { chosen, total } = await chooseParts(master, parts, query, mask);
+  const { chosen, total } = await chooseParts(master, parts, query, await maskOfJob(master, jid));
   return { job, results: chosen.map(([part, own]) => resultView(part, own)), total };
 };

@@ -3,7 +3,7 @@ import { reactorOf } from "../../../reactor/reactor.ts";
 import { shown } from "../../../reactor/shown.ts";
 import { answerWith, type Handler, page } from "../handler.ts";
 import type { Reaction } from "../shapes/jobs.ts";
-import { eventView } from "../views/event.ts";
+import { eventViewer } from "../views/event.ts";
 import { Mask } from "../views/mask.ts";
 import { targetView } from "../views/results.ts";
 
@@ -28,7 +28,7 @@ export const getReaction: Handler<"getReaction"> = async ({ master, principal, i
   const masked = (lines: readonly string[] = []): string[] => lines.map((line) => mask.text(line));
   return {
     reaction: summaryOf(stored),
-    event: await eventView(master, event),
+    event: await eventViewer(master)(event),
     errors: masked(plan?.errors),
     warnings: masked(plan?.warnings),
     actions: actions.map(({ call, target, comment, ...action }) => ({

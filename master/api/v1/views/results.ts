@@ -6,7 +6,8 @@ import { answered, causeOf, statesIn } from "../../../../shared/steps/causes.ts"
 import { fnmatch } from "../../../../shared/values/fnmatch.ts";
 import { str } from "../../../../shared/values/repr.ts";
 import { asList, type Dict, isDict, isList, numeric, type Value } from "../../../../shared/values/value.ts";
-import type { Master } from "../../../services.ts";
+import { JobRecords } from "../../../jobs/records.ts";
+import { type Master, perMaster } from "../../../services.ts";
 import type * as shapes from "../shapes/common.ts";
 import { Mask } from "./mask.ts";
 
@@ -31,6 +32,12 @@ export async function maskFor(master: Master, minions: Iterable<string>, mask = 
   const found = await Promise.all([...new Set(minions)].map((id) => master.minions.get(id)));
   return found.length ? mask.knowing(...found.map((minion) => minion?.pillar)) : mask;
 }
+
+const recordsOf = perMaster(({ store }) => new JobRecords(store));
+
+/** A mask that knows the secrets among a job's arguments, such as its pillar data, which an answer may repeat. */
+export const maskOfJob = async (master: Master, jid: string): Promise<Mask> =>
+  new Mask().knowing((await recordsOf(master).request(jid))?.call.kwargs);
 
 function statusOf(result: Dict): shapes.StateResult["status"] {
   if (hasFailed(result)) return "failed";
