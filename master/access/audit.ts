@@ -33,6 +33,9 @@ const LONGEST_TEXT = 4000;
 
 const cut = (text: string): string => (text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}...` : text);
 
+/** A stranger chooses the name of a failed sign-in, and PostgreSQL takes no NUL. */
+const printable = (name: string): string => name.slice(0, 256).replace(/\p{C}/gu, "\uFFFD");
+
 export class AuditLog {
   /** Keeps the entries of two masters apart. */
   readonly #writer = randomBytes(4).toString("hex");
@@ -46,7 +49,7 @@ export class AuditLog {
     const id = `${[time, this.#count++].map((part) => String(part).padStart(15, "0")).join("")}${this.#writer}`;
     const [why, target] = [rest.why && cut(rest.why), rest.target && cut(rest.target)];
     const detail = this.store.seal({ ...rest, what: cut(rest.what), why, target });
-    const row = { id, time, who: user, allowed: allowed ? 1 : 0, rights, jid, detail } as const;
+    const row = { id, time, who: printable(user), allowed: allowed ? 1 : 0, rights, jid, detail } as const;
     await this.store.write((db) => db.insertInto("audit").values(row).execute(), { sync: false });
   }
 
@@ -54,7 +57,7 @@ export class AuditLog {
   async list({ limit, user, since = 0, refused }: AuditQuery): Promise<AuditEntry[]> {
     const rows = await this.store.read((db) => {
       let query = db.selectFrom("audit").selectAll().where("time", ">=", since);
-      if (user !== undefined) query = query.where("who", "=", user);
+      if (user !== undefined) query = query.where("who", "=", printable(user));
       if (refused) query = query.where("allowed", "=", 0);
       return query.orderBy("id", "desc").limit(limit).execute();
     });

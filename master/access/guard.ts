@@ -51,7 +51,7 @@ export class Guard {
     private readonly audit: AuditLog,
     readonly actor: Actor,
   ) {
-    this.scope = new Scope(master, actor.permissions);
+    this.scope = new Scope(master, actor.permissions, `user/${actor.name}`);
     this.jobCheck = new JobCheck(master, this.scope);
     this.#rights = hashOf(repr([actor.eauth, actor.name, [...actor.permissions.written]]));
   }

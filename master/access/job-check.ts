@@ -58,17 +58,17 @@ export class JobCheck {
    * answers every question about it.
    */
   async #overreaches(target: Target): Promise<boolean> {
-    const matches = this.scope.compile(target);
-    for (const id of idsNamedIn(target)) if (matches({ id }) && !(await this.scope.sees(id))) return true;
-    return matches(ANYONE) && (await this.master.minions.list()).some((minion) => !this.scope.shows(minion));
+    const hidesSome = (await this.master.minions.list()).some((minion) => !this.scope.shows(minion));
+    const strangers = hidesSome ? [ANYONE] : [];
+    for (const id of new Set(idsNamedIn(target))) if (!(await this.scope.sees(id))) strangers.push({ id });
+    return (await this.scope.select(target, strangers)).length > 0;
   }
 
   async minionsFor(calls: readonly Call[], target: Target): Promise<string[]> {
     const reach = [...(await this.#reachOf(calls)).values()];
     if (!this.scope.limited) return this.scope.resolve(target);
-    const { needsGrains, needsPillar, needsLabels } = this.scope.compile(target);
-    const isByName = !needsGrains && !needsPillar && !needsLabels;
-    if (isByName && reach.length && reach.every((one) => one.includes("*"))) return this.master.minions.resolve(target);
+    const runsEverywhere = reach.length > 0 && reach.every((targets) => targets.includes("*"));
+    if (runsEverywhere && this.scope.goesByName(target)) return this.master.minions.resolve(target, this.scope.asker);
     const minions = await this.scope.resolve(target);
     const { narrow_targets } = accessOptions.read(this.master.config);
     if (!minions.length || (!narrow_targets && (await this.#overreaches(target)))) {

@@ -1,8 +1,8 @@
 // What a permission list comes to on the fleet. No answer of it depends on what a hidden minion is called, or holds.
 import type { Target } from "../../shared/functions/fleet.ts";
+import type { Regexes } from "../../shared/targeting/matcher.ts";
 import { type Candidate, compileTarget, type Matcher, TargetError } from "../../shared/targeting/target.ts";
 import { targetingOptions } from "../../shared/targeting/targeting.options.ts";
-import { withTargetAllowance } from "../../shared/values/regex-guard.ts";
 import { str } from "../../shared/values/repr.ts";
 import { asList } from "../../shared/values/value.ts";
 import type { KnownMinion } from "../keys/keys.ts";
@@ -25,14 +25,16 @@ export class Scope {
   constructor(
     private readonly master: Master,
     readonly permissions: Permissions,
+    /** Slow targets of one asker take turns. */
+    readonly asker: string,
   ) {
     this.limited = permissions.limits.length > 0;
   }
 
-  compile(target: Target): Matcher {
+  #compile(target: Target, regexes?: Regexes): Matcher {
     const { nodegroups } = targetingOptions.read(this.master.config);
     try {
-      return compileTarget(target, { nodegroups, delimiter: target.delimiter });
+      return compileTarget(target, { nodegroups, delimiter: target.delimiter, regexes });
     } catch (error) {
       if (!(error instanceof TargetError)) throw error;
       // The nearest nodegroup may be one of hidden minions.
@@ -40,9 +42,15 @@ export class Scope {
     }
   }
 
+  /** Whether a user's target reads nothing but ids. Its regular expressions are not even compiled here. */
+  goesByName(target: Target): boolean {
+    const { needsGrains, needsPillar, needsLabels } = this.#compile(target, () => ({ match: () => false }));
+    return !needsGrains && !needsPillar && !needsLabels;
+  }
+
   #ruleFor(expression: string): Matcher | undefined {
     try {
-      if (!this.#compiled.has(expression)) this.#compiled.set(expression, this.compile({ expression, type: "compound" }));
+      if (!this.#compiled.has(expression)) this.#compiled.set(expression, this.#compile({ expression, type: "compound" }));
     } catch (error) {
       if (!(error instanceof TargetError)) throw error;
       this.#compiled.set(expression, undefined);
@@ -90,9 +98,14 @@ export class Scope {
   /** The target is never tried on a hidden minion. */
   async resolve(target: Target): Promise<string[]> {
     if (hasPillarPattern(target)) await this.#requirePillar();
-    if (!this.limited) return this.master.minions.resolve(target);
-    const [matches, own] = [this.compile(target), await this.list()];
-    return withTargetAllowance(() => own.filter((minion) => matches(minion)).map(({ id }) => id));
+    if (!this.limited) return this.master.minions.resolve(target, this.asker);
+    return this.select(target, await this.list());
+  }
+
+  select(target: Target, candidates: readonly Candidate[]): Promise<string[]> {
+    // For the error of a faulty one.
+    this.goesByName(target);
+    return this.master.minions.select(target, candidates, this.asker);
   }
 
   async #requirePillar(): Promise<void> {

@@ -41,6 +41,7 @@ export function viewOf(master: Master, { scope, jobs, events, publish }: ViewPar
       list: () => scope.list(),
       get: (id) => scope.get(id),
       resolve: (target) => scope.resolve(target),
+      select: (target, candidates) => scope.select(target, candidates),
       clear: async (ids, what) => master.minions.clear(await scope.seen(ids, (id) => id), what),
     },
     keys: {

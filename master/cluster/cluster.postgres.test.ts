@@ -9,6 +9,7 @@ import { type TestMaster, testMaster } from "../../test/support/master.ts";
 import { scratch, until } from "../../test/support/scratch.ts";
 import { newIdentity, ScriptedMinion } from "../../test/support/scripted-minion.ts";
 import { databaseOf, queryAt } from "../../test/support/stores.ts";
+import { accessOf } from "../access/access.ts";
 import type { JobRequest } from "../jobs/jobs.ts";
 import { Locks } from "../runs/locks.ts";
 
@@ -41,6 +42,16 @@ test("masters that start together on an empty database end with one key of each 
   await until("the rotation", () => sites.every(({ master }) => master.identity.fingerprint === rotated));
   const jids = sites.flatMap(({ master }) => Array.from({ length: 200 }, () => master.jobs.newJid()));
   expect(new Set(jids).size).toBe(600);
+});
+
+test("a link from one master signs in on the other, and signing out there ends a stream here", async () => {
+  const [a, b] = (await clusterOf(2)).sites.map(({ master }) => ({ ...master, access: accessOf(master) }));
+  const { token } = await b.access.redeemLink(await a.access.createLink("ann"), "127.0.0.1");
+  const valid = (await a.access.principal(token, "127.0.0.1")).whileValid(a.stopping);
+  await b.access.signOut(token, "127.0.0.1");
+  expect(await a.access.principal(token, "127.0.0.1")).toBeUndefined();
+  await until("the end of the stream", () => valid.aborted);
+  expect((await a.access.log.list({ limit: 9 })).map(({ action }) => action).sort()).toEqual(["link", "sign-in", "sign-out"]);
 });
 
 test("a key is decided on one master, and counts on the other at once", async () => {

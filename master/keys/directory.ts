@@ -2,7 +2,7 @@
 // fraction of their decoded size, and are opened when asked for.
 
 import type { Target } from "../../shared/functions/fleet.ts";
-import { listedIds } from "../../shared/targeting/target.ts";
+import { type Candidate, listedIds } from "../../shared/targeting/target.ts";
 import type { Dict } from "../../shared/values/value.ts";
 import type { Messages } from "../cluster/messages.ts";
 import type { Topic } from "../cluster/topic.ts";
@@ -126,6 +126,11 @@ export class Directory implements Minions {
     await this.messages?.catchUp();
     const ids = target.type === "list" ? new Set(listedIds(target.expression)) : this.#rows.keys();
     return this.selector.select({ target, nodegroups: this.nodegroups, asker }, [...ids], (id) => this.find(id));
+  }
+
+  select(target: Target, candidates: readonly Candidate[], asker?: string): Promise<string[]> {
+    const byId = new Map(candidates.map((one) => [one.id, one]));
+    return this.selector.select({ target, nodegroups: this.nodegroups, asker }, [...byId.keys()], (id) => byId.get(id));
   }
 
   cache(id: string, what: "grains" | "pillar", data: Dict): Promise<void> {

@@ -1,5 +1,6 @@
 import type { Target } from "../../shared/functions/fleet.ts";
 import type { KeyStatus } from "../../shared/protocol/messages.ts";
+import type { Candidate } from "../../shared/targeting/target.ts";
 import type { Dict } from "../../shared/values/value.ts";
 import type { Labels } from "./labels.ts";
 
@@ -68,6 +69,8 @@ export interface Minions {
   get(id: string): Promise<KnownMinion | undefined>;
   /** The ids that a target names, sorted. `asker` is the minion that gave it, if one did. */
   resolve(target: Target, asker?: string): Promise<string[]>;
+  /** The same, among these alone. */
+  select(target: Target, candidates: readonly Candidate[], asker?: string): Promise<string[]>;
   /** Drops cached data. It comes back when the minion next refreshes it or joins. */
   clear(ids: readonly string[], what: readonly ("grains" | "pillar")[]): Promise<void>;
 }

@@ -17,8 +17,9 @@ async function call(c: ApiContext, side: Side, name: string, kwargs: Dict = new 
 }
 
 export async function showMinions(c: ApiContext): Promise<Response> {
-  await principalOf(c);
-  const low = toDict({ client: "local", tgt: c.req.param("id") ?? "*", fun: "grains.items" });
+  const [{ limited, minions }, id] = [await principalOf(c), c.req.param("id")];
+  const own = limited && !id && { tgt: (await minions.list()).map((one) => one.id), tgt_type: "list" };
+  const low = toDict({ client: "local", tgt: id ?? "*", ...own, fun: "grains.items" });
   return answer(c, { return: await runLowstates(c, [low]) });
 }
 
