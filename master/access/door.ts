@@ -58,30 +58,13 @@ function guardedKeys(guard: Guard): Principal["keys"] {
         // As the wheel function would have to be called for this key, so that limits on its arguments hold.
         const needsFlag = action !== "delete" && status !== "pending";
         const kwargs = toDict(needsFlag ? { [`include_${status}`]: true } : {});
-        return { ...(await guard.checkCall("wheel", { function: `key.${action}`, args: [id], kwargs })), minions: [id] };
+        return {
+          ...(await guard.checkCall("wheel", { function: `key.${action}`, args: [id], kwargs })),
+          minions: [id],
+        };
       });
       await Promise.all((await Promise.all(acts)).map((act) => guard.record(act)));
       return master.keys[action](keys);
-    },
-  };
-}
-
-function guardedJobs(guard: Guard, filter: JobFilter): Principal["jobs"] {
-  const { master, jobCheck } = guard;
-  return {
-    find: (jid) => filter.find(jid),
-    list: (options) => filter.list(options),
-    active: () => filter.active(),
-    async cancel(jid, options) {
-      if (!(await filter.find(jid))) return [];
-      const act = { action: "cancel", what: `job ${jid}` };
-      if (!(await guard.owned([jid])).has(jid)) {
-        const name = options?.force ? "saltutil.kill_job" : "saltutil.term_job";
-        const minions = (await master.jobs.find(jid))?.minions ?? [];
-        await guard.checked(act, () => jobCheck.requireOn([{ function: name, args: [jid], kwargs: new Map() }], minions));
-      }
-      await guard.record(act);
-      return guard.scope.seen(await master.jobs.cancel(jid, options), (id) => id);
     },
   };
 }
@@ -96,7 +79,9 @@ export function principalOf(guard: Guard, identity: Identity, whileValid: Princi
     await guard.record({ ...act, jid });
     const done = new AbortController();
     // One that hands out news as it goes must not outlast the session.
-    const signal = caller.progress ? whileValid(AbortSignal.any([caller.signal ?? master.stopping, done.signal])) : caller.signal;
+    const signal = caller.progress
+      ? whileValid(AbortSignal.any([caller.signal ?? master.stopping, done.signal]))
+      : caller.signal;
     const outcome = master[side](call, { ...caller, jid, signal, user: identity.name, view: viewFor(guard, call) });
     const end = (): void => done.abort();
     outcome.then(end, end);
@@ -122,7 +107,7 @@ export function principalOf(guard: Guard, identity: Identity, whileValid: Princi
     begin: (side, call) => begin(side, call),
     minions: guardedMinions(guard),
     keys: guardedKeys(guard),
-    jobs: guardedJobs(guard, jobs),
+    jobs,
     events: {
       cursor: () => master.bus.cursor(),
       cursorAt: (time) => master.bus.cursorAt(time),

@@ -4,7 +4,7 @@ import type { Call, Target } from "../../shared/functions/fleet.ts";
 import { listedIds } from "../../shared/targeting/target.ts";
 import type { Master } from "../services.ts";
 import { accessOptions } from "./access.options.ts";
-import { givenIn } from "./given.ts";
+import { givenOnMinion } from "./given.ts";
 import { NotAllowed } from "./refusals.ts";
 import { type Scope, wordsOf } from "./scope.ts";
 
@@ -33,7 +33,10 @@ export class JobCheck {
   async #reachOf(calls: readonly Call[]): Promise<Map<Call, string[]>> {
     const reach = new Map<Call, string[]>();
     for (const call of calls) {
-      const targets = this.scope.permissions.targetsFor(call.function, givenIn(call, await functions.find(call.function)));
+      const targets = this.scope.permissions.targetsFor(
+        call.function,
+        givenOnMinion(call, await functions.find(call.function)),
+      );
       if (!targets.length) throw new NotAllowed(`You may not run ${call.function}, or not with these arguments.`);
       if (this.scope.limited && REACHES_OTHERS.test(call.function)) {
         throw new NotAllowed(`${call.function} reaches other minions, and you are limited to some.`);
@@ -46,10 +49,8 @@ export class JobCheck {
   async requireOn(calls: readonly Call[], minions: readonly string[]): Promise<void> {
     for (const [call, targets] of await this.#reachOf(calls)) {
       if (targets.includes("*")) continue;
-      for (const id of minions) {
-        if (this.scope.covers(targets, await this.scope.candidate(id))) continue;
-        throw new NotAllowed(`You may not run ${call.function} on all of that target, or not with these arguments.`);
-      }
+      if ((await this.scope.candidates(minions)).every((minion) => this.scope.covers(targets, minion))) continue;
+      throw new NotAllowed(`You may not run ${call.function} on all of that target, or not with these arguments.`);
     }
   }
 
@@ -59,8 +60,9 @@ export class JobCheck {
    */
   async #overreaches(target: Target): Promise<boolean> {
     const hidesSome = (await this.master.minions.list()).some((minion) => !this.scope.shows(minion));
-    const strangers = hidesSome ? [ANYONE] : [];
-    for (const id of new Set(idsNamedIn(target))) if (!(await this.scope.sees(id))) strangers.push({ id });
+    const named = await this.scope.candidates(idsNamedIn(target));
+    const strangers = named.filter((one) => !this.scope.shows(one)).map(({ id }) => ({ id }));
+    if (hidesSome) strangers.push(ANYONE);
     return (await this.scope.select(target, strangers)).length > 0;
   }
 

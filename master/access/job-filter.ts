@@ -35,7 +35,7 @@ export class JobFilter {
     if (this.isOpen) return [...minions];
     if (ON_MASTER.test(name) || (scope.limited && REACHES_OTHERS.test(name))) return [];
     const targets = this.readsOthers ? ["*"] : scope.permissions.targetsFor(name, "all");
-    const candidates = await Promise.all(minions.map((id) => scope.candidate(id)));
+    const candidates = await scope.candidates(minions);
     return candidates.filter((one) => scope.shows(one) && scope.covers(targets, one)).map(({ id }) => id);
   }
 

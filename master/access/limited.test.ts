@@ -86,7 +86,7 @@ test("a right guess about a hidden minion gets the answer of a wrong one", async
 test("a pillar is not guessed by pattern by one who may not read it", async () => {
   const { as, wendy } = await fleet();
   const otto = await as("otto");
-  for (const target of [targetOf("owner:w*", "pillar"), targetOf("J@owner:w", "compound")]) {
+  for (const target of [targetOf("owner:w*", "pillar"), targetOf(`J@owner:w${".?".repeat(100)}`, "compound")]) {
     await expect(otto.checkJob([PING], target)).rejects.toThrow(/pillar.items/);
     expect(await wendy.checkJob([PING], target)).toEqual(["web1"]);
   }
@@ -197,13 +197,4 @@ test("jobs, events and runs show only the user's part", async () => {
   expect((await otto.jobs.find(both))?.minions).toEqual(["web1"]);
   expect(await otto.jobs.find(shell)).toBeUndefined();
   expect(textOf(await eventsOf(otto))).not.toMatch(/cmd\.run|salt\/auth/);
-});
-
-test("another's job is cancelled only where all of its minions are the user's", async () => {
-  const { admin, wendy, db1 } = await fleet();
-  const sleep = async (tgt: string) => (await admin.publish({ call: callOf("test.sleep"), target: targetOf(tgt) })).jid;
-  expect(await wendy.jobs.cancel(await sleep("db1"))).toEqual([]);
-  await expect(wendy.jobs.cancel(await sleep("*"))).rejects.toThrow(NotAllowed);
-  expect(await wendy.jobs.cancel(await sleep("web1"))).toEqual(["web1"]);
-  expect(db1.cancels).toEqual([]);
 });

@@ -3,9 +3,9 @@ import type { Config } from "../../shared/config/config.ts";
 import { anyValue, keywords, optional, rest, text } from "../../shared/functions/args.ts";
 import type { Signature } from "../../shared/functions/bind.ts";
 import type { Call } from "../../shared/functions/fleet.ts";
-import { asList, type Data, toDict, toValue } from "../../shared/values/value.ts";
+import { asList, type Data, toDict, toValue, type Value } from "../../shared/values/value.ts";
 import { callOf } from "../../test/support/access.ts";
-import { givenIn } from "./given.ts";
+import { givenIn, givenOnMinion } from "./given.ts";
 import { Permissions } from "./permissions.ts";
 import { faultsIn, listFor } from "./users.ts";
 
@@ -76,6 +76,16 @@ test("a limit holds for the value that the function gets, however it is given", 
   }
   const given = givenIn(callOf("f", ["web", 1, 2], { other: 3 }), signature);
   expect([given.at(2), given.at(3), given.named("other")]).toEqual([2, undefined, 3]);
+});
+
+test("a keyword among the positional arguments does not get past a limit", () => {
+  const list = permissions({ "*": [{ f: { kwargs: { name: "nginx$" } } }] });
+  const marked = toDict({ __kwarg__: true, name: "sshd" });
+  for (const signature of [{ args: { other: optional(text()), name: text() } }, undefined]) {
+    const allows = (arg: Value) =>
+      list.targetsFor("f", givenOnMinion(callOf("f", [arg], { name: "nginx" }), signature));
+    expect(["x", "name=sshd", marked].map(allows)).toEqual([["*"], [], []]);
+  }
 });
 
 test("a user gets their own entries and their groups', and those of '*' if they have none of their own", () => {

@@ -60,7 +60,7 @@ export interface Principal extends Identity {
     change(action: "accept" | "reject" | "delete", keys: readonly MinionKey[]): Promise<MinionKey[]>;
   };
   /** Another's job shows where the principal could have run it, or with `@jobs` on all of their minions. */
-  readonly jobs: Pick<Jobs, "find" | "list" | "active" | "cancel">;
+  readonly jobs: Pick<Jobs, "find" | "list" | "active">;
   /** `follow` also ends with the session. */
   readonly events: Pick<Bus, "cursor" | "cursorAt" | "follow">;
   /** A limited user has none. A hidden run gives the error of one that does not exist. `follow` also ends with the session. */

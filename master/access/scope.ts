@@ -18,6 +18,9 @@ function hasPillarPattern(target: Target): boolean {
   return target.type === "pillar_pcre" || (target.type === "pillar" && /[*?[]/.test(str(target.expression)));
 }
 
+const readsData = (matcher: Matcher | undefined): boolean =>
+  matcher !== undefined && (matcher.needsGrains || matcher.needsPillar || matcher.needsLabels);
+
 export class Scope {
   readonly limited: boolean;
   readonly #compiled = new Map<string, Matcher | undefined>();
@@ -44,13 +47,13 @@ export class Scope {
 
   /** Whether a user's target reads nothing but ids. Its regular expressions are not even compiled here. */
   goesByName(target: Target): boolean {
-    const { needsGrains, needsPillar, needsLabels } = this.#compile(target, () => ({ match: () => false }));
-    return !needsGrains && !needsPillar && !needsLabels;
+    return !readsData(this.#compile(target, () => ({ match: () => false })));
   }
 
   #ruleFor(expression: string): Matcher | undefined {
     try {
-      if (!this.#compiled.has(expression)) this.#compiled.set(expression, this.#compile({ expression, type: "compound" }));
+      if (!this.#compiled.has(expression))
+        this.#compiled.set(expression, this.#compile({ expression, type: "compound" }));
     } catch (error) {
       if (!(error instanceof TargetError)) throw error;
       this.#compiled.set(expression, undefined);
@@ -71,19 +74,19 @@ export class Scope {
     return !this.limited || this.covers(this.permissions.limits, minion);
   }
 
-  /** An id with no accepted key is judged by itself alone. */
-  async candidate(id: string): Promise<Candidate> {
-    return (await this.master.minions.get(id)) ?? { id };
+  /** An id with no accepted key is judged by itself alone. Limits that go by id need no look-up at all. */
+  async candidates(ids: readonly string[]): Promise<Candidate[]> {
+    const looksUp = this.permissions.limits.some((expression) => readsData(this.#ruleFor(expression)));
+    return Promise.all(ids.map(async (id) => (looksUp && (await this.master.minions.get(id))) || { id }));
   }
 
   async sees(id: string): Promise<boolean> {
-    return !this.limited || this.shows(await this.candidate(id));
+    return (await this.seen([id], String)).length > 0;
   }
 
   async seen<T>(items: readonly T[], idOf: (item: T) => string): Promise<T[]> {
-    const kept: T[] = [];
-    for (const item of items) if (await this.sees(idOf(item))) kept.push(item);
-    return kept;
+    const shown = (await this.candidates(items.map(idOf))).map((one) => this.shows(one));
+    return items.filter((_, index) => shown[index]);
   }
 
   async list(): Promise<KnownMinion[]> {

@@ -1,12 +1,11 @@
 // Turns a master's call into a result, in a worker or in the daemon. It never throws.
 
-import { splitKeyword } from "../../shared/cli/arguments.ts";
 import { messageOf, UnknownFunctionError, UserError } from "../../shared/errors.ts";
 import type { Context } from "../../shared/functions/context.ts";
 import type { Call } from "../../shared/functions/fleet.ts";
-import type { FunctionDefinition } from "../../shared/functions/function.ts";
+import { withKeywords } from "../../shared/functions/keywords.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
-import { asList, type Dict, isDict, truthy } from "../../shared/values/value.ts";
+import { asList, type Dict, truthy } from "../../shared/values/value.ts";
 import type { RunningJob } from "../job.ts";
 import { perform } from "../perform.ts";
 import { returnsOf } from "../returns.ts";
@@ -25,22 +24,6 @@ export function blackoutRefusal(call: Call, sources: readonly Dict[]): string | 
   if (call.function === "saltutil.refresh_pillar" || inForce.every(isAllowed)) return undefined;
   const allowed = "Only saltutil.refresh_pillar and the functions in minion_blackout_whitelist run";
   return `ERROR: Minion in blackout mode. ${allowed} until minion_blackout is False in its pillar and grains.`;
-}
-
-/** Salt's clients also send keyword arguments among the positional ones: as `name=value`, or marked `__kwarg__`. */
-function withKeywords(call: Call, { args: table }: FunctionDefinition): Call {
-  const takesAny = Object.values(table).some(({ role }) => role === "keywords");
-  const kwargs: Dict = new Map(call.kwargs);
-  const args = call.args.filter((item) => {
-    const pair = typeof item === "string" ? splitKeyword(item) : undefined;
-    const isMarked = isDict(item) && item.get("__kwarg__") === true;
-    if (isMarked) for (const [name, value] of item) kwargs.set(name, value);
-    else if (pair && (takesAny || Object.hasOwn(table, pair[0]))) kwargs.set(...pair);
-    else return true;
-    return false;
-  });
-  kwargs.delete("__kwarg__");
-  return { ...call, args, kwargs };
 }
 
 async function resultOf(context: Context, call: Call): Promise<ResultMessage> {

@@ -1,5 +1,6 @@
 // A master in the test's own process whose users come from a file, and scripted minions that answer every job.
 import { accessOf, type Principal } from "../../master/access/access.ts";
+import { tryRegexes } from "../../master/worker/targets.tasks.ts";
 import type { Call, Target } from "../../shared/functions/fleet.ts";
 import { toJson } from "../../shared/values/json.ts";
 import { type Data, toDict, toValue, type Value } from "../../shared/values/value.ts";
@@ -24,7 +25,15 @@ export const loginOf = (username: string) => ({ eauth: "file", username, passwor
 export async function masterWithUsers(users: Record<string, Data>, options: Record<string, Data> = {}) {
   const lines = Object.keys(users).map((name) => `${name}:${loginOf(name).password}\n`);
   const root = scratch({ users: lines.join("") });
-  const site = await testMaster({ external_auth: { file: { "^filename": `${root}/users`, ...users } }, ...options }, root);
+  const site = await testMaster(
+    { external_auth: { file: { "^filename": `${root}/users`, ...users } }, ...options },
+    root,
+  );
+  // It has no workers, and a busy machine hands even a plain regular expression to one.
+  site.master.workers.run = async (name, trial) => {
+    if (name !== "targets.tryRegexes") throw new Error(`The task ${name} needs a worker.`);
+    return tryRegexes.run(trial, undefined);
+  };
   const access = accessOf(site.master);
   const as = (name: string): Promise<Principal> => access.authenticate(loginOf(name), ADDRESS);
   return { ...site, access, as };
