@@ -66,8 +66,9 @@ export class Access {
     return this.log.add(deed);
   }
 
-  async signIn(credentials: Credentials, address: string): Promise<Session> {
-    return this.#open({ ...(await this.#passwords.verify(credentials, address)), origin: address });
+  /** `seconds` can make the session shorter than `token_expire`, but not longer. */
+  async signIn(credentials: Credentials, address: string, seconds?: number): Promise<Session> {
+    return this.#open({ ...(await this.#passwords.verify(credentials, address)), origin: address }, seconds);
   }
 
   /** For one request that carries its own password: it makes no session. */
@@ -123,11 +124,11 @@ export class Access {
     return holder.perms ?? listFor(this.master.config, holder);
   }
 
-  async #open(holder: Holder): Promise<Session> {
+  async #open(holder: Holder, seconds = Number.POSITIVE_INFINITY): Promise<Session> {
     const { name, eauth, origin: address } = holder;
     const { token_expire } = accessOptions.read(this.master.config);
     const [[token, { start, expires = start }]] = await Promise.all([
-      this.secrets.issue("session", holder, token_expire),
+      this.secrets.issue("session", holder, Math.min(seconds, token_expire)),
       this.audit({ user: name, address, action: "sign-in", what: eauth, allowed: true }),
     ]);
     return { name, eauth, perms: this.#listOf(holder), start, expires, token, csrf: csrfOf(token) };

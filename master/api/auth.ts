@@ -48,9 +48,9 @@ async function checkAddress(c: ApiContext, { username: user, eauth }: Credential
   throw new NotSignedIn("This user may not sign in from this address.");
 }
 
-export async function signIn(c: ApiContext, credentials: Credentials): Promise<Session> {
+export async function signIn(c: ApiContext, credentials: Credentials, seconds?: number): Promise<Session> {
   await checkAddress(c, credentials);
-  return accessOf(c.var.master).signIn(credentials, c.var.address);
+  return accessOf(c.var.master).signIn(credentials, c.var.address, seconds);
 }
 
 /** For a request that carries its own password. */

@@ -17,7 +17,9 @@ async function open(master: Master, port?: number): Promise<string> {
   const configured = configuredSettings(config, log.warning);
   const settings = configured ?? loopbackSettings(config, port);
   const app = createApp(master, settings, { saltRoutes: Boolean(configured) });
-  const listener = await listen(master, settings, getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  // `hostname` stands in for the header Host, which a balancer's check in HTTP/1.0 leaves out.
+  const handle = getRequestListener(app.fetch, { overrideGlobalObjects: false, hostname: "localhost" });
+  const listener = await listen(master, settings, handle);
   if (stopping.aborted) listener.close();
   else stopping.addEventListener("abort", listener.close);
   const url = urlOf(settings, listener.port);

@@ -18,6 +18,8 @@ const CONSEQUENTIAL: readonly [names: string, consequence: string, harmless?: re
   ["ext_pillar decrypt_pillar", "Pillar will lack this data."],
   ["gitfs_remotes hgfs_remotes svnfs_remotes", "These files are not served."],
   ["publisher_acl publisher_acl_blacklist sudo_acl", "Only the master's own user can run commands."],
+  ["rest_tornado rest_wsgi", "The HTTP API is set up by rest_cherrypy."],
+  ["rest_timeout", "A runner is waited for until it ends, or for its lowstate's `timeout`."],
   ["autosign_grains_dir", "Use a join token, from 'master keys token'."],
   ["ext_job_cache", "Nothing is sent there."],
   ["master_job_cache", "Jobs are kept in the master's own store.", ["local_cache"]],
@@ -62,9 +64,7 @@ export const harmless = new Set(
   top_file_merging_strategy transport unique_jid update_restart_services update_url use_master_when_local
   use_superseded verify_env verify_master_pubkey_sign worker_threads yaml_utf8
   add_proxymodule_to_opts http_connect_timeout http_max_body http_request_timeout log_datefmt min_extra_mods pillar_cache
-  pillar_version queue_dirs remote_minions_port rest_timeout snapper_states_config sqlite_queue_dir thin_extra_mods`.split(
-    /\s+/,
-  ),
+  pillar_version queue_dirs remote_minions_port snapper_states_config sqlite_queue_dir thin_extra_mods`.split(/\s+/),
 );
 
 /** Families of the same. */

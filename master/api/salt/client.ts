@@ -4,7 +4,9 @@ import type { Master } from "../../services.ts";
 
 export interface Doer {
   readonly principal: Principal;
-  readonly master: Pick<Master, "runners" | "wheels" | "stopping"> & { readonly jobs: Pick<Master["jobs"], "newJid"> };
+  readonly master: Pick<Master, "runners" | "wheels" | "stopping"> & {
+    readonly jobs: Pick<Master["jobs"], "newJid" | "find">;
+  };
   /** Aborted if the client leaves before it is answered. */
   readonly gone: AbortSignal;
 }

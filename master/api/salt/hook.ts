@@ -23,7 +23,7 @@ async function showsSecret(c: ApiContext, secret: string): Promise<boolean> {
   );
 }
 
-/** Gives the user that the event is fired as. A reaction can do anything, so narrow rights must name the tag. */
+/** Gives the user that the event is fired as. A reaction can reach any minion, so narrow rights do not do. */
 async function admit(c: ApiContext, tag: string): Promise<string> {
   const { webhook_secret: secret, webhook_disable_auth: open } = c.var.settings;
   if (open || (secret && (await showsSecret(c, secret)))) return "webhook";

@@ -8,12 +8,13 @@ import type { Call } from "../../../shared/functions/fleet.ts";
 import { sleepUntil } from "../../../shared/functions/journal.ts";
 import { argumentList, maskCall } from "../../../shared/functions/secrets.ts";
 import { callOf } from "../../../shared/steps/calls.ts";
-import { asList, type Data, type Dict, toDict } from "../../../shared/values/value.ts";
+import { asList, type Data, type Dict } from "../../../shared/values/value.ts";
 import { NotAllowed, NotSignedIn, type Side } from "../../access/access.ts";
 import { stampOf } from "../../bus/stored-bus.ts";
 import { NoSuchJob } from "../../jobs/jobs.ts";
 import { HttpError } from "../errors.ts";
 import type { Client, Doer } from "./client.ts";
+import { missingJob, withEvents } from "./job-cache.ts";
 
 const CALL = {
   fun: text(),
@@ -38,9 +39,13 @@ function read(side: Side, low: Dict): Call {
   return callOf(fun, typed, kwarg, more);
 }
 
+/** Finding a custom runner loads it, which only one who may call it should cause. */
+const definitionOf = async (side: Side, call: Call, { principal, master }: Doer) =>
+  principal.may(side, call.function) ? master[`${side}s`].get(call.function) : undefined;
+
 /** SaltGUI gives `match` to every wheel function. */
-async function wheelCall(call: Call, { master }: Doer): Promise<Call> {
-  const definition = await master.wheels.find(call.function);
+async function wheelCall(call: Call, doer: Doer): Promise<Call> {
+  const definition = await definitionOf("wheel", call, doer);
   if (!definition || "match" in definition.args) return call;
   return { ...call, kwargs: new Map([...call.kwargs].filter(([name]) => name !== "match")) };
 }
@@ -49,11 +54,7 @@ async function wheelCall(call: Call, { master }: Doer): Promise<Call> {
 function asOutcome(side: Side, call: Call, error: unknown): Outcome {
   const refused = [NotAllowed, NotSignedIn, UnknownFunctionError].some((refusal) => error instanceof refusal);
   if (refused || !(error instanceof UserError)) throw error;
-  if (error instanceof NoSuchJob && call.function.startsWith("jobs.")) {
-    const jid = call.kwargs.get("jid") ?? call.args[0];
-    const shape = call.function === "jobs.list_job" ? { jid, Error: error.message, Result: {} } : {};
-    return { value: toDict(shape), retcode: 1 };
-  }
+  if (error instanceof NoSuchJob) return { value: missingJob(call, error), retcode: 1 };
   return { value: `Exception occurred in ${side} ${call.function}: ${error.message}`, retcode: 1 };
 }
 
@@ -61,9 +62,12 @@ interface Finished extends Outcome {
   readonly jid: string;
 }
 
-async function finish(side: Side, call: Call, { principal, master, gone }: Doer): Promise<Finished> {
+/** What only reads ends when its client leaves. Anything else goes on, as it does in Salt. */
+async function finish(side: Side, call: Call, doer: Doer): Promise<Finished> {
+  const { principal, master, gone } = doer;
+  const signal = (await definitionOf(side, call, doer))?.effect === "reads" ? gone : undefined;
   const jid = master.jobs.newJid();
-  const outcome = principal.call(side, call, { jid, signal: gone });
+  const outcome = principal.call(side, call, { jid, signal });
   return { jid, ...(await outcome.catch((error) => asOutcome(side, call, error))) };
 }
 
@@ -92,9 +96,10 @@ export const runner: Client = (low) => {
   const call = read("runner", new Map([...low].filter(([name]) => name !== "timeout")));
   return async (doer): Promise<Data[]> => {
     const finished = await (timeout ? finishWithin(timeout, call, doer) : finish("runner", call, doer));
-    if (!full_return) return [finished.value];
-    const fun_args = argumentList(maskCall(call, await doer.master.runners.find(call.function)));
-    const data = { ...eventOf("runner", call, doer, finished), fun_args };
+    const value = await withEvents(call, finished.value, doer.master.jobs);
+    if (!full_return) return [value];
+    const fun_args = argumentList(maskCall(call, await definitionOf("runner", call, doer)));
+    const data = { ...eventOf("runner", call, doer, { ...finished, value }), fun_args };
     return [{ data, tag: `${tagOf("runner", finished.jid)}/ret` }];
   };
 };
@@ -115,7 +120,7 @@ function inBackground(side: Side): Client {
     return async (doer) => {
       const call = side === "wheel" ? await wheelCall(given, doer) : given;
       // Else the client would get the id of a job that never comes to be.
-      if (doer.principal.may(side, call.function)) await doer.master[`${side}s`].get(call.function);
+      await definitionOf(side, call, doer);
       const { jid } = await doer.principal.begin(side, call);
       return [{ tag: tagOf(side, jid), jid }];
     };

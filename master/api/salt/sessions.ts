@@ -1,6 +1,7 @@
 // /login, /logout and /token.
+import { integer, readAs } from "../../../shared/functions/args.ts";
 import { repr } from "../../../shared/values/repr.ts";
-import { float, type Value } from "../../../shared/values/value.ts";
+import { type Dict, float, type Value } from "../../../shared/values/value.ts";
 import { NotSignedIn, type Session } from "../../access/access.ts";
 import { principalOf, setSessionCookie, signIn, signOut } from "../auth.ts";
 import type { ApiContext } from "../context.ts";
@@ -18,15 +19,23 @@ function sorted(perms: readonly Value[]): Value[] {
   return [...byText.keys()].sort().map((key) => byText.get(key) ?? null);
 }
 
+function lifeIn(low: Dict | undefined): number | undefined {
+  const given = low?.get("token_expire") ?? null;
+  const seconds = readAs(integer(), given) ?? 0;
+  if (given !== null && seconds < 1) throw new HttpError(400, "token_expire must be a number of seconds, above 0.");
+  return seconds || undefined;
+}
+
 export function askToLogIn(c: ApiContext): Response {
   c.header("WWW-Authenticate", "Session");
   return answer(c, { status: null, return: "Please log in" });
 }
 
 export async function logIn(c: ApiContext): Promise<Response> {
-  const credentials = credentialsIn((await readLowstates(c))[0]);
+  const [low] = await readLowstates(c);
+  const credentials = credentialsIn(low);
   if (!credentials) throw new NotSignedIn(NEEDED);
-  const session = await signIn(c, credentials);
+  const session = await signIn(c, credentials, lifeIn(low));
   const { token, name: user, eauth, perms } = session;
   setSessionCookie(c, session);
   // Hono would write the name in small letters, and shell scripts look for it as Salt spells it.
@@ -45,7 +54,7 @@ export async function makeTokens(c: ApiContext): Promise<Response> {
   for (const low of await readLowstates(c)) {
     const credentials = credentialsIn(low);
     if (!credentials) throw new HttpError(400, NEEDED);
-    const session = await signIn(c, credentials);
+    const session = await signIn(c, credentials, lifeIn(low));
     tokens.push({ ...timesOf(session), name: session.name, eauth: session.eauth, token: session.token });
   }
   return answer(c, tokens);
