@@ -31,7 +31,13 @@ export const createToken = defineControl({
     const access = accessOf(master);
     const holder = { name: `token:${label}`, eauth: "token", groups: [], perms, origin: user };
     const [token, held] = await access.secrets.issue("token", holder, seconds, label);
-    await access.audit({ user, address: "local", action: "token", what: `${label} ${repr([...perms])}`, allowed: true });
+    await access.audit({
+      user,
+      address: "local",
+      action: "token",
+      what: `${label} ${repr([...perms])}`,
+      allowed: true,
+    });
     return { ...listed(held), token };
   },
 });

@@ -56,7 +56,10 @@ test("a link works once, is no session itself, and expires", async () => {
 
 test("every failed sign-in gets the same answer, and the audit log says why", async () => {
   const { access } = await masterWithUsers({ ...USERS, "peer:web1": [".*"] });
-  const wrong = [{ ...loginOf("ann"), password: "guess" }, { ...loginOf("ann"), password: "" }];
+  const wrong = [
+    { ...loginOf("ann"), password: "guess" },
+    { ...loginOf("ann"), password: "" },
+  ];
   const logins = [...wrong, ...["stranger", "nobody", "broken", "peer:web1", "a\0b"].map(loginOf)];
   const answers = await Promise.all(logins.map((login) => access.signIn(login, ADDRESS).catch((error) => error)));
   expect(new Set(answers.map((error) => error instanceof NotSignedIn && error.message)).size).toBe(1);

@@ -122,7 +122,9 @@ export class Guard {
   /** For a limited user's runner, whose target passes over hidden minions. */
   publishWithin(job: Job): Promise<PublishedJob> {
     return this.#send(job, async () => {
-      const minions = job.minions ? await this.scope.seen(job.minions, (id) => id) : await this.scope.resolve(job.target);
+      const minions = job.minions
+        ? await this.scope.seen(job.minions, (id) => id)
+        : await this.scope.resolve(job.target);
       if (!PROBES.has(job.call.function)) await this.jobCheck.requireOn([job.call], minions);
       return minions;
     });

@@ -21,7 +21,8 @@ const LONGEST_PASSWORD = 1024;
 const isName = (name: string): boolean =>
   name.length <= LONGEST_NAME && name === name.normalize("NFKC") && /^[^\s:\p{C}]+( [^\s:\p{C}]+)*$/u.test(name);
 
-const isPassword = (text: string): boolean => text.length > 0 && text.length <= LONGEST_PASSWORD && !text.includes("\0");
+const isPassword = (text: string): boolean =>
+  text.length > 0 && text.length <= LONGEST_PASSWORD && !text.includes("\0");
 
 export class Passwords {
   readonly #throttle = new Throttle();

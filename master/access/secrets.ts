@@ -28,7 +28,8 @@ export interface Held extends Holder {
 /** A secret is 160 random bits, so a fast hash is enough. */
 export const hashOf = (secret: string): string => createHash("sha256").update(secret).digest("hex");
 
-export const hasExpired = ({ expires }: Pick<Held, "expires">): boolean => expires !== undefined && expires <= Date.now();
+export const hasExpired = ({ expires }: Pick<Held, "expires">): boolean =>
+  expires !== undefined && expires <= Date.now();
 
 export class Secrets {
   constructor(private readonly store: Store) {}

@@ -80,7 +80,8 @@ export function listFor(config: Config, { name, eauth, groups }: User): Value[] 
 /** Throws for a list that is faulty, or has a target that is. */
 export function checkList(config: Config, list: readonly Value[]): void {
   const { nodegroups } = targetingOptions.read(config);
-  for (const expression of new Permissions(list).limits) compileTarget({ expression, type: "compound" }, { nodegroups });
+  for (const expression of new Permissions(list).limits)
+    compileTarget({ expression, type: "compound" }, { nodegroups });
 }
 
 /** All that is wrong with `external_auth`. None of it stops the master; it keeps the users concerned out. */

@@ -15,7 +15,11 @@ export const UI_FLAGS = {
 
 export const NEW_TOKEN_FLAGS = {
   allow: repeated("--allow <permission>", "An entry of a permission list, as YAML; may be repeated"),
-  ttl: valued("--ttl <time>", "How long it is good for, or 'never' (default: 90d)", either(duration(), oneOf(["never"]))),
+  ttl: valued(
+    "--ttl <time>",
+    "How long it is good for, or 'never' (default: 90d)",
+    either(duration(), oneOf(["never"])),
+  ),
   ...OUTPUT_FLAGS,
 };
 

@@ -51,7 +51,9 @@ export async function createToken({ words: [label = ""], flags, load }: Invocati
   const request = { label, perms: flags.allow.map(permissionIn), seconds, user: operator() };
   const { config } = await load();
   const printer = createPrinter(flags, config);
-  const made = await withDaemon(config, (daemon) => daemon.call<typeof control.createToken>("access.createToken", request));
+  const made = await withDaemon(config, (daemon) =>
+    daemon.call<typeof control.createToken>("access.createToken", request),
+  );
   if (printer.chosen) return printer.print(toDict({ ...tokenData(made), token: made.token }));
   process.stderr.write(`Send this as X-Auth-Token. It is shown only now. It expires: ${endOf(made)}.\n`);
   printer.write(made.token);
@@ -117,7 +119,12 @@ function storyOf({ what, target, minions = [], why }: AuditEntry): string {
 
 export async function showAudit(invocation: Invocation<typeof AUDIT_FLAGS>): Promise<void> {
   const { user, since, refused, limit = 50 } = invocation.flags;
-  const query = { user, refused, limit, since: since === undefined ? undefined : Math.floor(Date.now() - since * 1000) };
+  const query = {
+    user,
+    refused,
+    limit,
+    since: since === undefined ? undefined : Math.floor(Date.now() - since * 1000),
+  };
   const { config } = await invocation.load();
   const printer = createPrinter(invocation.flags, config);
   const entries = await withDaemon(config, (daemon) => daemon.call<typeof control.audit>("access.audit", query));

@@ -51,7 +51,11 @@ test("a link from one master signs in on the other, and signing out there ends a
   await b.access.signOut(token, "127.0.0.1");
   expect(await a.access.principal(token, "127.0.0.1")).toBeUndefined();
   await until("the end of the stream", () => valid.aborted);
-  expect((await a.access.log.list({ limit: 9 })).map(({ action }) => action).sort()).toEqual(["link", "sign-in", "sign-out"]);
+  expect((await a.access.log.list({ limit: 9 })).map(({ action }) => action).sort()).toEqual([
+    "link",
+    "sign-in",
+    "sign-out",
+  ]);
 });
 
 test("a key is decided on one master, and counts on the other at once", async () => {

@@ -76,19 +76,26 @@ describe.runIf(needsProgram(SLAPD, "openssl"))("against OpenLDAP", () => {
     await expect(groupsOf({ ...SEARCHING, bindpw: "wrong" })).rejects.toThrow(/search as uid=reader/);
     await expect(groupsOf({ ...SEARCHING, filter: "sn={{ username }}" }, "same")).rejects.toThrow(/finds 3 entries/);
     await expect(groupsOf({ binddn: SEARCHING.binddn })).rejects.toThrow(/Put \{\{ username/);
-    await expect(groupsOf({ ...SEARCHING, filter: "uid={{ username | lower }}" })).rejects.toThrow(/only \{\{ username/);
+    await expect(groupsOf({ ...SEARCHING, filter: "uid={{ username | lower }}" })).rejects.toThrow(
+      /only \{\{ username/,
+    );
     await expect(groupsOf({ ...DIRECT, auth_by_group_membership_only: true })).rejects.toThrow(/not supported/);
     expect(await groupsOf({ binddn: "{{ username }}" }, "EXTERNAL")).toBeUndefined();
   });
 
   test("the built master signs in by group, and trusts NODE_EXTRA_CA_CERTS", async () => {
     const external_auth = { ldap: { "ops%": ["@test"] } };
-    const fleet = await startFleet({ masterOptions: { external_auth, ...optionsOf({ ...SEARCHING, starttls: true }) } });
+    const fleet = await startFleet({
+      masterOptions: { external_auth, ...optionsOf({ ...SEARCHING, starttls: true }) },
+    });
     await fleet.stop("master");
     fleet.env.NODE_EXTRA_CA_CERTS = server.certificate;
     await fleet.start("master");
     const asked = (name: string) => fleet.sh(`salt-run -a ldap --username ${name} --password secret test.arg hello`);
     expect(await asked("ann")).toMatchObject({ status: 0, stdout: expect.stringContaining("hello") });
-    expect(await asked("reader")).toMatchObject({ status: 1, stderr: expect.stringContaining("Could not authenticate") });
+    expect(await asked("reader")).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("Could not authenticate"),
+    });
   });
 });
