@@ -21,7 +21,7 @@ function files(): [name: string, content: Uint8Array][] {
     bundle: true,
     minify: true,
     legalComments: "none",
-    target: ["chrome111", "firefox121", "safari16.4"],
+    target: ["chrome123", "firefox126", "safari17.5"],
     write: false,
     logLevel: "error",
   });

@@ -1,10 +1,12 @@
 // One real master under a crowd of simulated minions. After a build:
 //   npm run crowd -- [COUNT]                         join, ping, memory and restart
 //   npm run crowd -- highstates [COUNT]              a highstate on all at once
+//   npm run crowd -- dashboard [COUNT]               the fleet's page in Chromium
 //   npm run crowd -- unruly [COUNT]                  minions that flood or do not read
 //   npm run crowd -- soak [COUNT] [--minutes N]      steady work, and whether anything grows
 import { parseArgs } from "node:util";
 import { connected } from "./crowd/connected.ts";
+import { dashboard } from "./crowd/dashboard.ts";
 import { highstates } from "./crowd/highstates.ts";
 import { soak } from "./crowd/soak.ts";
 import { unruly } from "./crowd/unruly.ts";
@@ -22,6 +24,7 @@ export async function main(args: string[]): Promise<void> {
   const modes = new Map([
     ["connected", () => connected(count(10_000))],
     ["highstates", () => highstates(count(1000))],
+    ["dashboard", () => dashboard(count(10_000))],
     ["unruly", () => unruly(count(12))],
     ["soak", () => soak(count(30), positive("--minutes", values.minutes))],
   ]);

@@ -5,6 +5,7 @@ import { number } from "./format.ts";
 import { Icon } from "./icon.tsx";
 
 const FIRST_FEW = 100;
+const FEW_WORDS = 16;
 
 /** The start of a list that may be very long, and a button for more. */
 export function Some<Item>({ of, children }: { of: readonly Item[]; children(items: Item[]): ComponentChildren }) {
@@ -31,8 +32,22 @@ const isFlat = (value: unknown): boolean => !isNested(value) || (Array.isArray(v
 const isWord = (value: unknown): boolean =>
   typeof value === "number" || (typeof value === "string" && /^[^\s,]{1,24}$/.test(value));
 
+function Words({ of }: { of: readonly unknown[] }) {
+  const [isWhole, setWhole] = useState(of.length <= FEW_WORDS);
+  if (isWhole) return <pre>[{of.join(", ")}]</pre>;
+  return (
+    <pre>
+      [{of.slice(0, FEW_WORDS / 2).join(", ")},{" "}
+      <button type="button" class="link" onClick={() => setWhole(true)}>
+        and {number(of.length - FEW_WORDS / 2)} more
+      </button>
+      ]
+    </pre>
+  );
+}
+
 export function Tree({ value }: { value: unknown }) {
-  if (Array.isArray(value) && value.every(isWord)) return <pre>[{value.join(", ")}]</pre>;
+  if (Array.isArray(value) && value.every(isWord)) return <Words of={value} />;
   if (!isNested(value)) return <pre>{(typeof value === "string" && value) || JSON.stringify(value)}</pre>;
   return (
     <Some of={Object.entries(value)}>

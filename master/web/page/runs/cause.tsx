@@ -19,12 +19,15 @@ function StepCause({ run, step, others }: { run: string; step: Step; others: num
   const { data } = useResource("getStep", { id: run, query: { key: step.key, limit: 20 } }, { version: step.ended });
   const result = data?.results.find(({ cause }) => cause);
   const state = result?.states?.find(({ status }) => status === "failed");
+  const more = (step.counts?.failed ?? 0) - 1;
   const where = [result && ` on ${result.minion}`, result?.phase && `, in its ${result.phase}`];
   const facts = {
     State: state && <code>{`${state.function} ${state.id}`}</code>,
     In: state?.sls && <code>{state.sls}</code>,
     "Step at": step.file && <code>{sourceOf(step)}</code>,
-    "Also failed": others > 0 && counted(others, "step"),
+    "Also failed": [more > 0 && counted(more, "minion"), others > 0 && counted(others, "step")]
+      .filter(Boolean)
+      .join(", "),
   };
   return (
     <Notice>

@@ -41,28 +41,37 @@ const curve = (points: readonly Point[]): string =>
     })
     .join("");
 
+/** Of a layout and its mirror image dagre may give either, and earlier steps belong at the top. */
+function isUpsideDown(centres: readonly Partial<Point>[]): boolean {
+  const pairs = centres.flatMap(({ x, y = 0 }, i) =>
+    centres.slice(i + 1).map((later) => (later.x === x ? Math.sign((later.y ?? 0) - y) : 0)),
+  );
+  return pairs.reduce((sum, sign) => sum + sign, 0) < 0;
+}
+
 export function draw(keys: readonly string[], arrows: readonly Arrow[]): Drawing {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
   graph.setGraph({ rankdir: "LR", nodesep: 16, ranksep: 48, edgesep: 16, marginx: 20, marginy: 20 });
-  // Of two orders that are as good, dagre takes the reverse of the given one.
-  for (const key of keys.toReversed()) graph.setNode(key, { ...BOX });
-  for (const { from, to, label } of arrows.toReversed())
+  for (const key of keys) graph.setNode(key, { ...BOX });
+  for (const { from, to, label } of arrows)
     graph.setEdge(from, to, label ? { width: label.length * 6, height: 14, labelpos: "c" } : {});
   layout(graph);
+  const { width = 0, height = 0 } = graph.graph();
+  const isMirrored = isUpsideDown(keys.map((key) => graph.node(key)));
+  const upright = ({ x = 0, y = 0 }: Partial<Point>): Point => ({ x, y: isMirrored ? height - y : y });
   function beside(key: string, across: number, down = 0): Point {
-    const { x = 0, y = 0 } = graph.node(key);
+    const { x, y } = upright(graph.node(key));
     return { x: x + across, y: y + down };
   }
-  const { width = 0, height = 0 } = graph.graph();
   return {
     width,
     height,
     corners: new Map(keys.map((key) => [key, beside(key, -BOX.width / 2, -BOX.height / 2)])),
     arrows: arrows.map((arrow) => {
       const [start, end] = [beside(arrow.from, BOX.width / 2), beside(arrow.to, -BOX.width / 2 - 2)];
-      const { points = [], x = 0, y = 0 } = graph.edge(arrow.from, arrow.to);
-      const bends = points.length > 3 || arrow.label ? points.slice(1, -1) : [];
-      return { ...arrow, path: `${curve([start, ...bends, end])}m-4 -4l4 4l-4 4`, middle: { x, y } };
+      const { points = [], x, y } = graph.edge(arrow.from, arrow.to);
+      const bends = points.length > 3 || arrow.label ? points.slice(1, -1).map(upright) : [];
+      return { ...arrow, path: `${curve([start, ...bends, end])}m-4 -4l4 4l-4 4`, middle: upright({ x, y }) };
     }),
   };
 }
