@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
 import { saltRoutes } from "../../master/api/salt/salt.ts";
 import { ROUTES } from "../../master/api/v1/shapes/routes.ts";
-import * as modules from "../../master/modules.generated.ts";
+import { runners, wheels } from "../../master/modules.generated.ts";
 import { Catalogue } from "../../shared/functions/registry.ts";
 import { messagesOf, passwordOf, sharedApi } from "../support/api.ts";
 import { until } from "../support/scratch.ts";
@@ -36,7 +36,9 @@ const admin = new V1Client(
 );
 
 /** An answer may repeat the id to someone who gave it, but never what is known of it. */
-const [ID, DATA] = [/db1|ledger-/, /ledger-/];
+const DATA = /ledger-/;
+/** As a word of its own, for tokens and keys hold those letters by chance. */
+const ID = /(?:\\n|[^a-z\d+])db1(?![a-z\d+=])|ledger-/i;
 
 let known: { run: string; key: string; jids: string[]; reaction: string; fingerprint: string };
 
@@ -201,8 +203,8 @@ const REMOVING = /delete|reject|remove|clear/;
 
 test("no runner or wheel function tells of db1", async () => {
   const calls = [];
-  for (const client of ["runner", "wheel"]) {
-    const catalogue = new Catalogue(client, modules[`${client}s`]);
+  for (const [client, index] of Object.entries({ runner: runners, wheel: wheels })) {
+    const catalogue = new Catalogue(client, index);
     for (const name of catalogue.modules) {
       for (const fun of (await catalogue.module(name)).keys()) if (!WAITING.test(fun)) calls.push({ client, fun });
     }

@@ -2,6 +2,7 @@ import { lookup } from "../../../../shared/values/path.ts";
 import type { Dict } from "../../../../shared/values/value.ts";
 import type { KnownMinion } from "../../../keys/keys.ts";
 import type { Master } from "../../../services.ts";
+import { inGroups } from "../../../store/queue.ts";
 import { type Handler, notFound, page } from "../handler.ts";
 import { findJobs } from "../job-search.ts";
 import type { Highstate, Minion } from "../shapes/fleet.ts";
@@ -9,12 +10,18 @@ import { Mask } from "../views/mask.ts";
 
 const RECENT_JOBS = 20;
 
-async function highstatesOf({ store }: Master, id?: string): Promise<Map<string, Highstate>> {
-  const rows = await store.read((db) => {
-    const all = db.selectFrom("highstates").selectAll();
-    return (id === undefined ? all : all.where("minion", "=", id)).execute();
-  });
-  return new Map(rows.map(({ minion, ...highstate }) => [minion, highstate]));
+async function highstatesOf({ store }: Master, ids: readonly string[]): Promise<Map<string, Highstate>> {
+  const groups = [...inGroups(ids)].map((group) =>
+    store.read((db) => db.selectFrom("highstates").selectAll().where("minion", "in", group).execute()),
+  );
+  return new Map((await Promise.all(groups)).flat().map(({ minion, ...highstate }) => [minion, highstate]));
+}
+
+async function lastFailed({ store }: Master): Promise<Set<string>> {
+  const rows = await store.read((db) =>
+    db.selectFrom("highstates").select("minion").where("status", "=", "failed").execute(),
+  );
+  return new Set(rows.map(({ minion }) => minion));
 }
 
 /** A name may reach into a grain, as `ip_interfaces:eth0` does. */
@@ -32,19 +39,23 @@ const minionView = ({ id, connected, address, labels }: KnownMinion, grains: Dic
 export const listMinions: Handler<"listMinions"> = async ({ master, principal, query }) => {
   const { target, show, cursor, limit } = query;
   const named = target?.trim() && new Set(await principal.minions.resolve({ expression: target, type: "compound" }));
-  const [visible, highstates] = await Promise.all([principal.minions.list(), highstatesOf(master)]);
+  const [visible, failed] = await Promise.all([principal.minions.list(), lastFailed(master)]);
   const all = named ? visible.filter(({ id }) => named.has(id)) : visible;
   const groups = {
     all,
     connected: all.filter(({ connected }) => connected),
     away: all.filter(({ connected }) => !connected),
-    failed: all.filter(({ id }) => highstates.get(id)?.status === "failed"),
+    failed: all.filter(({ id }) => failed.has(id)),
   };
   const shown = groups[show ?? "all"];
   const { items, next } = page(
     shown.filter(({ id }) => cursor === undefined || id > cursor),
     limit,
     ({ id }) => id,
+  );
+  const highstates = await highstatesOf(
+    master,
+    items.map(({ id }) => id),
   );
   const names = query.grains.split(",").flatMap((name) => name.trim() || []);
   return {
@@ -67,7 +78,7 @@ export const getMinion: Handler<"getMinion"> = async (request) => {
   const keys = principal.may("wheel", "key.list_all") ? await principal.keys.list() : [];
   const { items } = await findJobs(request, { minion: id, limit: RECENT_JOBS });
   return {
-    minion: minionView(minion, minion.grains ?? new Map(), (await highstatesOf(master, id)).get(id)),
+    minion: minionView(minion, minion.grains ?? new Map(), (await highstatesOf(master, [id])).get(id)),
     fingerprint: keys.find((key) => key.id === id && key.status === "accepted")?.fingerprint,
     jobs: items.map(({ job, verdict }) => ({ ...job, status: verdict ?? "running" })),
   };

@@ -22,7 +22,7 @@ const drawingOf = async (asker: Asker, id: string): Promise<RunDrawing> =>
   RunDrawing.of(asker.master, await newsOf(asker, id));
 
 export const listRuns: Handler<"listRuns"> = async ({ master, principal, query: { limit, cursor, status } }) => {
-  // Runs are listed from the newest, so the store says how far back the page may reach.
+  // The principal lists only from the newest, with older live runs too. The store says how far back that list is whole.
   const reach = (wanted: number): Promise<{ id: string }[]> =>
     master.store.read((db) => db.selectFrom("runs").select("id").orderBy("id", "desc").limit(wanted).execute());
   for (let wanted = limit + 1; ; wanted *= 8) {
