@@ -63,7 +63,7 @@ describe("behind a prefix", () => {
     for (const got of [page("/app"), page("/app/deep"), page("/", browser)]) expect(await got).toBe("<p>app");
     expect(await page("/ui/", browser)).not.toBe("<p>app");
     expect(await page("/favicon.ico")).toBe("icon");
-    const script = await api.fetch("/static/a b.js");
+    const script = await api.fetch("/static/a b.js", { headers: { Range: "bytes=99-" } });
     expect([script.headers.get("Content-Type"), await script.text()]).toEqual([
       "text/javascript; charset=utf-8",
       "let a;",
