@@ -7,6 +7,7 @@ const POSTGRES_ONLY = ["{master,test}/**/*.postgres.test.ts"];
 const ON_BOTH_STORES = [
   "master/{store,bus,jobs,keys,reactor,backup}/*.test.ts",
   "master/access/access.test.ts",
+  "master/api/guards.test.ts",
   "master/runs/locks.test.ts",
   "master/daemon/{schedule,expiry}.test.ts",
   "test/end-to-end/{runs,mine,backup}.test.ts",

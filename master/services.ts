@@ -28,7 +28,7 @@ export interface Caller {
   readonly signal?: AbortSignal;
   /** Hands the caller something to show at once, such as an event or a step. */
   progress?(item: unknown): Promise<void>;
-  /** Takes the place of the master's own services, for a user who is limited to some minions. */
+  /** Takes the place of the master's own services, for a user who may not see everything. */
   readonly view?: View;
 }
 

@@ -6,7 +6,7 @@ import { repr } from "../../shared/values/repr.ts";
 import { defineControl } from "../control/method.ts";
 import { accessOf } from "./access.ts";
 import { type Held, hasExpired } from "./secrets.ts";
-import { checkList } from "./users.ts";
+import { checkList, isCalled } from "./users.ts";
 
 const LONGEST_SECONDS = 10 * 366 * 86_400;
 
@@ -54,7 +54,9 @@ export const revoke = defineControl({
   args: v.object({ kind, name: v.string(), user }),
   async run({ kind, name, user }, master): Promise<number> {
     const access = accessOf(master);
-    const ended = (await access.secrets.list(kind)).filter((one) => (one.label ?? one.name) === name);
+    const ended = (await access.secrets.list(kind)).filter((one) =>
+      one.label === undefined ? isCalled(one, name) : one.label === name,
+    );
     await Promise.all(ended.map(({ hash }) => access.revoke(kind, hash)));
     if (ended.length)
       await access.audit({ user, address: "local", action: "revoke", what: `${kind} ${name}`, allowed: true });

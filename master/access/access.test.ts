@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { toDict } from "../../shared/values/value.ts";
 import { ADDRESS, answeringMinion, callOf, loginOf, masterWithUsers, targetOf } from "../../test/support/access.ts";
+import { revoke } from "./access.control.ts";
 import { accessOf, NotAllowed, NotSignedIn, TooManyTries } from "./access.ts";
 import { Throttle } from "./throttle.ts";
 
@@ -91,6 +92,26 @@ test("failures are counted for a name and for a network too, and are forgotten w
   await expect(fail("bob", "fd00::ffff")).rejects.toMatchObject({ retryAfterSeconds: 2 });
   now += 5000;
   expect(await throttle.attempt("ann", "fd00::1", async () => "in")).toBe("in");
+});
+
+test("others' guessing keeps nobody out of where they have signed in before", async () => {
+  const throttle = new Throttle(() => 0);
+  const fail = (name: string, address: string) => throttle.attempt(name, address, async () => undefined);
+  const enter = (address: string) => throttle.attempt("ann", address, async () => "in");
+  await enter("127.0.2.1");
+  for (let i = 0; i < 50; i++) await Promise.all([fail("ann", `127.0.1.${i}`), fail(`user${i}`, "127.0.2.1")]);
+  await expect(enter("127.0.2.2")).rejects.toThrow(TooManyTries);
+  expect(await enter("127.0.2.1")).toBe("in");
+  for (let i = 0; i < 5; i++) await fail("ann", "127.0.2.1");
+  await expect(enter("127.0.2.1")).rejects.toThrow(TooManyTries);
+});
+
+test("a directory's user is signed out however they spelled their name", async () => {
+  const { access, master } = await masterWithUsers(USERS);
+  for (const eauth of ["ldap", "pam"])
+    await access.secrets.issue("session", { name: "Ann", eauth, groups: [], origin: ADDRESS }, 600);
+  expect(await revoke.run({ kind: "session", name: "ann", user: "root" }, master)).toBe(1);
+  expect(await access.secrets.list("session")).toMatchObject([{ eauth: "pam" }]);
 });
 
 test("the audit log has who ran what and where, without secrets, until its time is up", async () => {

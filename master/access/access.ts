@@ -17,7 +17,7 @@ import { backendsIn, listFor } from "./users.ts";
 export type { Deed } from "./audit.ts";
 export type { Credentials } from "./passwords.ts";
 export type { Identity, Principal, Side } from "./principal.ts";
-export { NotAllowed, NotSignedIn, TooManyTries } from "./refusals.ts";
+export { NotAllowed, NotSignedIn, RunsNotAllowed, TooManyTries } from "./refusals.ts";
 
 export interface Session extends Identity {
   /** It is stored hashed, so this is the only time that it is known. */

@@ -4,20 +4,29 @@ import { RunRecords } from "../runs/records.ts";
 import { runsOf } from "../runs/runs.ts";
 import type { Guard } from "./guard.ts";
 import type { Principal } from "./principal.ts";
+import { RunsNotAllowed } from "./refusals.ts";
 
-export function guardedRuns(guard: Guard, whileValid: Principal["whileValid"]): Principal["runs"] {
+/** Gives what a stream gives, until `signal` is aborted or the session ends. */
+export type InSession = <T>(signal: AbortSignal, stream: (valid: AbortSignal) => AsyncIterable<T>) => AsyncIterable<T>;
+
+export function guardedRuns(guard: Guard, inSession: InSession): Principal["runs"] {
   const { master, scope, actor } = guard;
   const runs = runsOf(master);
-  const seesAll = guard.readsOthersJobs && !scope.limited;
+  const seesAll = guard.readsOthersJobs;
+
+  function requireUnlimited(): void {
+    if (scope.limited) throw new RunsNotAllowed();
+  }
 
   async function requireSeen(id: string): Promise<void> {
+    requireUnlimited();
     const isSeen = seesAll || (await guard.owned([id])).has(id);
     if (!isSeen || !(await runs.has(id))) throw new UserError(`There is no run '${id}'.`);
   }
 
   /** Whoever could have started a run may cancel or resume it. */
   async function permit(action: string, id: string): Promise<void> {
-    await requireSeen(id);
+    await guard.checked({ action, what: id }, () => requireSeen(id));
     const { call } = await new RunRecords(master.store).get(id);
     const act = await guard.checkCall("runner", call, action);
     await guard.record({ ...act, jid: id });
@@ -25,6 +34,7 @@ export function guardedRuns(guard: Guard, whileValid: Principal["whileValid"]): 
 
   return {
     async list(limit) {
+      requireUnlimited();
       const all = await runs.list(limit);
       const own = seesAll ? undefined : await guard.owned(all.map(({ id }) => id));
       return all.filter(({ id }) => own?.has(id) ?? true);
@@ -32,12 +42,7 @@ export function guardedRuns(guard: Guard, whileValid: Principal["whileValid"]): 
     page: (id, after) => requireSeen(id).then(() => runs.page(id, after)),
     async *follow(id, after, signal) {
       await requireSeen(id);
-      const done = new AbortController();
-      try {
-        yield* runs.follow(id, after, whileValid(AbortSignal.any([signal, done.signal])));
-      } finally {
-        done.abort();
-      }
+      yield* inSession(signal, (valid) => runs.follow(id, after, valid));
     },
     async start(call, wanted) {
       const act = await guard.checkCall("runner", call, "run");

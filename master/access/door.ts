@@ -3,13 +3,13 @@ import type { Call } from "../../shared/functions/fleet.ts";
 import { toDict } from "../../shared/values/value.ts";
 import type { KnownMinion } from "../keys/keys.ts";
 import type { Caller, View } from "../services.ts";
-import { guardedRuns } from "./door-runs.ts";
+import { guardedRuns, type InSession } from "./door-runs.ts";
 import { EventFilter } from "./event-filter.ts";
 import type { Guard } from "./guard.ts";
 import { JobFilter } from "./job-filter.ts";
 import type { Identity, Principal, Side } from "./principal.ts";
 import { NotAllowed } from "./refusals.ts";
-import { viewOf } from "./view.ts";
+import { jobsIn, type ViewParts, viewOf } from "./view.ts";
 
 function filtersOf({ master, scope, owned, actor }: Guard, readsOthers: boolean) {
   const jobs = new JobFilter(master, scope, owned, readsOthers);
@@ -18,9 +18,12 @@ function filtersOf({ master, scope, owned, actor }: Guard, readsOthers: boolean)
 
 /** Whoever may call a runner of `jobs` may read others' jobs with it. */
 function viewFor(guard: Guard, { function: name }: Call): View | undefined {
-  if (!guard.scope.limited) return undefined;
-  const filters = filtersOf(guard, guard.readsOthersJobs || name.startsWith("jobs."));
-  return viewOf(guard.master, { ...filters, publish: (job) => guard.publishWithin(job) });
+  const { master, scope } = guard;
+  const readsJobs = name.startsWith("jobs.");
+  const filters = filtersOf(guard, guard.readsOthersJobs || readsJobs);
+  const parts: ViewParts = { ...filters, publish: (job) => guard.publishWithin(job) };
+  if (scope.limited) return viewOf(master, parts);
+  return readsJobs && !scope.isRoot ? { jobs: jobsIn(master, parts) } : undefined;
 }
 
 const withoutPillar = (minion: KnownMinion): KnownMinion => ({
@@ -73,6 +76,15 @@ export function principalOf(guard: Guard, identity: Identity, whileValid: Princi
   const { master, scope } = guard;
   const { jobs, events } = filtersOf(guard, guard.readsOthersJobs);
 
+  const inSession: InSession = async function* (signal, stream) {
+    const done = new AbortController();
+    try {
+      yield* stream(whileValid(AbortSignal.any([signal, done.signal])));
+    } finally {
+      done.abort();
+    }
+  };
+
   async function begin(side: Side, call: Call, caller: Omit<Caller, "user"> = {}): ReturnType<Principal["begin"]> {
     const act = await guard.checkCall(side, call);
     const jid = await guard.freshJid(caller.jid);
@@ -111,19 +123,9 @@ export function principalOf(guard: Guard, identity: Identity, whileValid: Princi
     events: {
       cursor: () => master.bus.cursor(),
       cursorAt: (time) => master.bus.cursorAt(time),
-      async *follow(filter, signal) {
-        const done = new AbortController();
-        try {
-          yield* events.over(master.bus.follow(filter, whileValid(AbortSignal.any([signal, done.signal]))));
-        } finally {
-          done.abort();
-        }
-      },
+      follow: (filter, signal) => inSession(signal, (valid) => events.over(master.bus.follow(filter, valid))),
     },
-    runs: guardedRuns(guard, whileValid),
-    requireWholeView(what) {
-      if (jobs.isOpen) return;
-      throw new NotAllowed(`To read ${what} you need '@jobs' or '@runner', and no limit to some minions.`);
-    },
+    runs: guardedRuns(guard, inSession),
+    seesAll: jobs.isOpen,
   };
 }

@@ -3,6 +3,7 @@ import { functions } from "../../minion/entry.ts";
 import type { Signature } from "../../shared/functions/bind.ts";
 import type { Call, Target } from "../../shared/functions/fleet.ts";
 import { maskCall } from "../../shared/functions/secrets.ts";
+import { orchestrations } from "../../shared/steps/orchestrations.ts";
 import { repr, str } from "../../shared/values/repr.ts";
 import type { JobRequest, PublishedJob } from "../jobs/jobs.ts";
 import type { Master } from "../services.ts";
@@ -11,7 +12,7 @@ import { givenIn } from "./given.ts";
 import { JobCheck } from "./job-check.ts";
 import type { Permissions } from "./permissions.ts";
 import type { Side } from "./principal.ts";
-import { NotAllowed } from "./refusals.ts";
+import { NotAllowed, RunsNotAllowed } from "./refusals.ts";
 import { Scope } from "./scope.ts";
 import { hashOf } from "./secrets.ts";
 import { canBeScoped } from "./view.ts";
@@ -91,6 +92,7 @@ export class Guard {
     const signature = this.may(side, name) ? await catalogue.find(name) : catalogue.peek(name);
     const act = { action, what: describeCall(call, signature) };
     await this.checked(act, () => {
+      if (this.scope.limited && side === "runner" && orchestrations.has(name)) throw new RunsNotAllowed();
       if (!this.actor.permissions.mayCall(side, name, givenIn(call, signature))) {
         throw new NotAllowed(`You may not call the ${catalogue.noun} ${name}, or not with these arguments.`);
       }

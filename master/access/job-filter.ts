@@ -1,8 +1,10 @@
 // Jobs as someone may read them: their own whole, and of others' the part that is on minions they may read.
 import type { Reply, Target } from "../../shared/functions/fleet.ts";
+import { hasSecretAnswer, MASK } from "../../shared/functions/secrets.ts";
 import { publisherOf } from "../../shared/protocol/peer-user.ts";
+import { answered } from "../../shared/steps/causes.ts";
 import { lookup } from "../../shared/values/path.ts";
-import type { ActiveJob, JobRecord, JobSummary, Jobs } from "../jobs/jobs.ts";
+import { type ActiveJob, type JobRecord, type JobSummary, type Jobs, ranOnMaster } from "../jobs/jobs.ts";
 import type { Master } from "../services.ts";
 import { inGroups } from "../store/queue.ts";
 import { REACHES_OTHERS } from "./job-check.ts";
@@ -10,13 +12,11 @@ import type { Scope } from "./scope.ts";
 
 export type Owned = (jids: readonly string[]) => Promise<Set<string>>;
 
-const ON_MASTER = /^(runner|wheel)\./;
-
 /** A target as it was written may name other minions. */
 export const listOf = (minions: readonly string[]): Target => ({ expression: [...minions], type: "list" });
 
 export class JobFilter {
-  /** Whether nothing is left out. */
+  /** Whether no job and no minion is left out. */
   readonly isOpen: boolean;
 
   /** Without `readsOthers`, another's job shows only where the reader could have run it too. */
@@ -33,7 +33,7 @@ export class JobFilter {
   async readable(name: string, minions: readonly string[]): Promise<string[]> {
     const { scope } = this;
     if (this.isOpen) return [...minions];
-    if (ON_MASTER.test(name) || (scope.limited && REACHES_OTHERS.test(name))) return [];
+    if (ranOnMaster(name) || (scope.limited && REACHES_OTHERS.test(name))) return [];
     const targets = this.readsOthers ? ["*"] : scope.permissions.targetsFor(name, "all");
     const candidates = await scope.candidates(minions);
     return candidates.filter((one) => scope.shows(one) && scope.covers(targets, one)).map(({ id }) => id);
@@ -64,11 +64,25 @@ export class JobFilter {
 
   async find(jid: string): Promise<JobRecord | undefined> {
     const whole = await this.master.jobs.find(jid);
-    if (!whole || this.isOpen || (await this.#ownAmong([whole])).size) return whole;
+    if (!whole || (await this.#ownAmong([whole])).size) return whole;
+    if (this.isOpen) return this.#withoutSecrets(whole);
     const [job, shown] = (await this.#part(whole, whole.minions)) ?? [];
     if (!job || !shown) return undefined;
     const only = (replies: readonly Reply[]): Reply[] => replies.filter(({ minion }) => shown.has(minion));
-    return { ...job, minions: [...shown], replies: only(job.replies), late: only(job.late) };
+    return this.#withoutSecrets({ ...job, minions: [...shown], replies: only(job.replies), late: only(job.late) });
+  }
+
+  /** `@jobs` must not hand over a pillar, a private key or a password that its holder could not have asked for. */
+  async #withoutSecrets(job: JobRecord): Promise<JobRecord> {
+    const { scope } = this;
+    if (scope.isRoot || !hasSecretAnswer(job.call)) return job;
+    const name = job.call.function;
+    const targets = ranOnMaster(name) ? [] : scope.permissions.targetsFor(name, "all");
+    const entitled = (await scope.candidates(job.minions)).filter((one) => scope.covers(targets, one));
+    const ids = new Set(entitled.map(({ id }) => id));
+    const masked = (replies: readonly Reply[]): Reply[] =>
+      replies.map((reply) => (ids.has(reply.minion) || !answered(reply) ? reply : { ...reply, value: MASK }));
+    return { ...job, replies: masked(job.replies), late: masked(job.late) };
   }
 
   async #minionsOf(jids: readonly string[]): Promise<Map<string, string[]>> {

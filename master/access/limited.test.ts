@@ -191,7 +191,7 @@ test("jobs, events and runs show only the user's part", async () => {
   expect((await wendy.minions.list()).map(({ id, pillar }) => [id, pillar])).toEqual([["web1", undefined]]);
   await expect(wendy.publish({ call: PING, target: targetOf("web1"), jid: hidden })).rejects.toThrow(NotAllowed);
   await expect(wendy.runs.start(callOf("state.orchestrate", ["x"]))).rejects.toThrow(NotAllowed);
-  expect(() => wendy.requireWholeView("reactions")).toThrow(NotAllowed);
+  expect([wendy.seesAll, admin.seesAll]).toEqual([false, true]);
 
   const otto = await as("otto");
   expect((await otto.jobs.find(both))?.minions).toEqual(["web1"]);

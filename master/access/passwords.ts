@@ -11,6 +11,8 @@ export interface Credentials {
   readonly eauth: string;
   readonly username: string;
   readonly password: string;
+  /** Why this user may not come this way. The attempt then fails as one with a wrong password does. */
+  readonly barred?: string;
 }
 
 const FAILURE_MS = 500;
@@ -55,7 +57,8 @@ export class Passwords {
   }
 
   /** The user, or why not. */
-  async #find({ eauth, username, password }: Credentials, address: string): Promise<User | string> {
+  async #find({ eauth, username, password, barred }: Credentials, address: string): Promise<User | string> {
+    if (barred) return barred;
     const { config } = this.master;
     const check = await checkOf(config, eauth);
     const attempt = { username, password, address, needsGroups: namesGroups(config, eauth) };

@@ -101,6 +101,7 @@ test("a user gets their own entries and their groups', and those of '*' if they 
   expect(listOf("ann.lee", ["ops"])).toEqual(["ann", "ops"]);
   expect(listOf("ann.lee", [], { permissive_acl: true })).toEqual(["any", "ann"]);
   expect(listOf("Ann.Lee", [], {}, "ldap")).toEqual(["ann"]);
+  expect(listOf("CI-1", [], {}, "ldap")).toEqual(listOf("ci-1"));
   expect(listOf("bob", ["ops"])).toEqual(["any", "ops"]);
   expect([listOf("steve"), listOf("admin2"), listOf("ci-1")]).toEqual([
     ["regex"],

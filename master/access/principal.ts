@@ -63,13 +63,13 @@ export interface Principal extends Identity {
   readonly jobs: Pick<Jobs, "find" | "list" | "active">;
   /** `follow` also ends with the session. */
   readonly events: Pick<Bus, "cursor" | "cursorAt" | "follow">;
-  /** A limited user has none. A hidden run gives the error of one that does not exist. `follow` also ends with the session. */
+  /** A limited user is refused. A hidden run gives the error of one that does not exist. `follow` also ends with the session. */
   readonly runs: Pick<Runs, "list" | "page" | "follow"> & {
     /** Gives the run's id, once it is stored. `id` is from `jobs.newJid`; by default a new one. */
     start(call: Call, id?: string): Promise<string>;
     cancel(id: string, how: Cancel): Promise<void>;
     resume(id: string): Promise<void>;
   };
-  /** Throws unless the principal may read what has no filter, such as reactions. `what` goes into the message. */
-  requireWholeView(what: string): void;
+  /** Whether the principal may read everyone's work, and so what has no filter, such as reactions. */
+  readonly seesAll: boolean;
 }

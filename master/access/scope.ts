@@ -34,6 +34,11 @@ export class Scope {
     this.limited = permissions.limits.length > 0;
   }
 
+  /** Whether any function may be run on the master itself, from which nothing can be kept. */
+  get isRoot(): boolean {
+    return !this.limited && this.permissions.mayCall("runner", "salt.cmd", "all");
+  }
+
   #compile(target: Target, regexes?: Regexes): Matcher {
     const { nodegroups } = targetingOptions.read(this.master.config);
     try {

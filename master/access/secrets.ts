@@ -1,5 +1,5 @@
 // Sessions, one-time links and API tokens. The store has only their hashes, and nothing is kept in memory.
-import { createHash, randomBytes } from "node:crypto";
+import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import { UserError } from "../../shared/errors.ts";
 import type { Value } from "../../shared/values/value.ts";
 import type { Store } from "../store/store.ts";
@@ -27,6 +27,10 @@ export interface Held extends Holder {
 
 /** A secret is 160 random bits, so a fast hash is enough. */
 export const hashOf = (secret: string): string => createHash("sha256").update(secret).digest("hex");
+
+/** How long it takes says nothing of where they differ. */
+export const isSame = (a: string, b: string): boolean =>
+  timingSafeEqual(Buffer.from(hashOf(a)), Buffer.from(hashOf(b)));
 
 export const hasExpired = ({ expires }: Pick<Held, "expires">): boolean =>
   expires !== undefined && expires <= Date.now();

@@ -43,6 +43,8 @@ export class Throttle {
   readonly #byBoth = new Buckets(5, 30_000);
   readonly #byName = new Buckets(50, 5000);
   readonly #byAddress = new Buckets(50, 2000);
+  /** Each name with a network from which it has signed in. No failure of another name or network keeps these out. */
+  readonly #proven = new Set<string>();
   readonly #lanes = new Lanes();
   #waiting = 0;
 
@@ -50,16 +52,25 @@ export class Throttle {
     this.#lanes.open(AT_ONCE);
   }
 
+  #prove(pair: string): void {
+    this.#proven.delete(pair);
+    this.#proven.add(pair);
+    const [oldest = ""] = this.#proven;
+    if (this.#proven.size > MOST_KEYS) this.#proven.delete(oldest);
+  }
+
   /** `check` gives nothing if it fails. Those of one name take turns, so that many at once get no more guesses. */
   async attempt<T>(username: string, address: string, check: () => Promise<T | undefined>): Promise<T | undefined> {
     const [name, network] = [username.normalize("NFKC").toLowerCase(), networkOf(address)];
+    const pair = `${network} ${name}`;
     const buckets = [
-      [this.#byBoth, `${network} ${name}`],
+      [this.#byBoth, pair],
       [this.#byName, name],
       [this.#byAddress, network],
     ] as const;
     const refuseIfFull = (): void => {
-      const waitMs = Math.max(...buckets.map(([kind, key]) => kind.waitMs(key, this.now())));
+      const binding = this.#proven.has(pair) ? [buckets[0]] : buckets;
+      const waitMs = Math.max(...binding.map(([kind, key]) => kind.waitMs(key, this.now())));
       if (waitMs > 0) throw new TooManyTries(Math.ceil(waitMs / 1000));
     };
     const inTurn = async (): Promise<T | undefined> => {
@@ -67,6 +78,7 @@ export class Throttle {
       refuseIfFull();
       const result = await check();
       if (result === undefined) for (const [kind, key] of buckets) kind.fill(key, this.now());
+      else this.#prove(pair);
       return result;
     };
     refuseIfFull();

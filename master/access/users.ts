@@ -62,11 +62,15 @@ function namesUser(key: string, name: string): boolean {
   }
 }
 
+/** A directory takes `Alice` for `alice`, and she must not shed what is set for her that way. */
+export const isCalled = ({ name, eauth }: Pick<User, "name" | "eauth">, written: string): boolean =>
+  name === written || (eauth === "ldap" && name.toLowerCase() === written.toLowerCase());
+
 /** What the configuration gives a user now. */
-export function listFor(config: Config, { name, eauth, groups }: User): Value[] {
-  // A directory takes `Alice` for `alice`, and she must not shed her own entry that way.
+export function listFor(config: Config, user: User): Value[] {
+  const { name, eauth, groups } = user;
   const isOwn = (key: string): boolean =>
-    namesUser(key, name) || (eauth === "ldap" && key.toLowerCase() === name.toLowerCase());
+    isCalled(user, key) || namesUser(key, name) || (eauth === "ldap" && namesUser(key, name.toLowerCase()));
   const entries = entriesOf(config, eauth);
   const own = new Set(entries.filter(([key]) => key !== "*" && !key.endsWith("%") && isOwn(key)));
   const getsCommon = own.size === 0 || accessOptions.read(config).permissive_acl;

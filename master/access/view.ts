@@ -34,7 +34,17 @@ function beyond(): never {
   throw new NotAllowed("That acts on the master itself, and you are limited to some minions.");
 }
 
-export function viewOf(master: Master, { scope, jobs, events, publish }: ViewParts): View {
+export const jobsIn = (master: Master, { jobs, publish }: ViewParts): Master["jobs"] => ({
+  newJid: () => master.jobs.newJid(),
+  publish,
+  find: (jid) => jobs.find(jid),
+  list: (options) => jobs.list(options),
+  active: () => jobs.active(),
+  ...{ cancel: beyond, note: beyond, record: beyond },
+});
+
+export function viewOf(master: Master, parts: ViewParts): View {
+  const { scope, events } = parts;
   const own = (keys: readonly MinionKey[]): Promise<MinionKey[]> => scope.seen(keys, ({ id }) => id);
   return {
     minions: {
@@ -51,14 +61,7 @@ export function viewOf(master: Master, { scope, jobs, events, publish }: ViewPar
       delete: async (keys) => master.keys.delete(await own(keys)),
       ...{ label: beyond, add: beyond },
     },
-    jobs: {
-      newJid: () => master.jobs.newJid(),
-      publish,
-      find: (jid) => jobs.find(jid),
-      list: (options) => jobs.list(options),
-      active: () => jobs.active(),
-      ...{ cancel: beyond, note: beyond, record: beyond },
-    },
+    jobs: jobsIn(master, parts),
     bus: {
       cursor: () => master.bus.cursor(),
       cursorAt: (time) => master.bus.cursorAt(time),

@@ -1,13 +1,12 @@
-// Who sent a request: by `X-Auth-Token`, `Authorization: Bearer` or the session's cookie.
-import type { MiddlewareHandler } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { accessOf, type Credentials, NotSignedIn, type Principal, type Session } from "../access/access.ts";
+import { isCalled } from "../access/users.ts";
 import { isAmong } from "./addresses.ts";
-import type { ApiContext, ApiEnv } from "./context.ts";
+import type { ApiContext } from "./context.ts";
 import { HttpError } from "./errors.ts";
 import { isFromStranger } from "./origins.ts";
 
-export const SESSION_COOKIE = "session_id";
+const SESSION_COOKIE = "session_id";
 
 export const namedToken = (c: ApiContext): string | undefined =>
   c.req.header("X-Auth-Token") || /^Bearer +(\S+)$/i.exec(c.req.header("Authorization") ?? "")?.[1];
@@ -19,44 +18,39 @@ export function tokenOf(c: ApiContext): string | undefined {
   return getCookie(c, SESSION_COOKIE) || undefined;
 }
 
-/** `api_acl`. */
-function mayComeFromHere({ var: { settings, address } }: ApiContext, user: string): boolean {
+/** Why `api_acl` keeps a user out, if it does. */
+function barOf(
+  { var: { settings, address } }: ApiContext,
+  user: Pick<Principal, "name" | "eauth">,
+): string | undefined {
   const { api_acl: users } = settings;
-  return !users?.size || isAmong(address, users.get(user) ?? users.get("*") ?? []);
+  if (!users?.size) return undefined;
+  const allowed = users.get(user.name) ?? [...users].find(([name]) => isCalled(user, name))?.[1] ?? users.get("*");
+  return isAmong(address, allowed ?? []) ? undefined : `api_acl does not let ${user.name} come from ${address}.`;
 }
 
-/** Throws `NotSignedIn` unless the token is good. */
+/** Sets `c.var.principal`, or throws `NotSignedIn`. */
 export async function principalOf(c: ApiContext, token = tokenOf(c)): Promise<Principal> {
   if (!token) throw new NotSignedIn("Sign in, and send the token as X-Auth-Token.");
   const principal = await accessOf(c.var.master).principal(token, c.var.address);
-  if (!principal || !mayComeFromHere(c, principal.name))
-    throw new NotSignedIn("The token is not valid, or has expired.");
+  if (!principal) throw new NotSignedIn("The token is not valid, or has expired.");
+  const barred = barOf(c, principal);
+  if (barred) throw new NotSignedIn(barred);
   c.set("principal", principal);
   return principal;
 }
 
-/** Sets `c.var.principal`, or refuses. */
-export const signedIn: MiddlewareHandler<ApiEnv> = async (c, next) => {
-  await principalOf(c);
-  await next();
-};
+const withBar = (c: ApiContext, credentials: Credentials): Credentials => ({
+  ...credentials,
+  barred: barOf(c, { name: credentials.username, eauth: credentials.eauth }),
+});
 
-async function checkAddress(c: ApiContext, { username: user, eauth }: Credentials): Promise<void> {
-  if (mayComeFromHere(c, user)) return;
-  const { master, address } = c.var;
-  await accessOf(master).audit({ user, address, action: "sign-in", what: `${eauth}, by api_acl`, allowed: false });
-  throw new NotSignedIn("This user may not sign in from this address.");
-}
-
-export async function signIn(c: ApiContext, credentials: Credentials, seconds?: number): Promise<Session> {
-  await checkAddress(c, credentials);
-  return accessOf(c.var.master).signIn(credentials, c.var.address, seconds);
-}
+export const signIn = (c: ApiContext, credentials: Credentials, seconds?: number): Promise<Session> =>
+  accessOf(c.var.master).signIn(withBar(c, credentials), c.var.address, seconds);
 
 /** For a request that carries its own password. */
 export async function authenticate(c: ApiContext, credentials: Credentials): Promise<Principal> {
-  await checkAddress(c, credentials);
-  c.set("principal", await accessOf(c.var.master).authenticate(credentials, c.var.address));
+  c.set("principal", await accessOf(c.var.master).authenticate(withBar(c, credentials), c.var.address));
   return c.var.principal;
 }
 

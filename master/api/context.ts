@@ -12,7 +12,7 @@ export interface ApiEnv {
     settings: Settings;
     /** The client's IP address. */
     address: string;
-    /** Set by the middleware `signedIn`. */
+    /** Set by `principalOf`. */
     principal: Principal;
   };
 }

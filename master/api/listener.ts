@@ -54,6 +54,19 @@ function followCertificate(server: https.Server, { config, log }: Master, settin
   });
 }
 
+/** Node's `closeAllConnections` spares one in its TLS handshake, which a master that has stopped would then serve. */
+function closerOf(server: http.Server): () => void {
+  const sockets = new Set<Socket>();
+  server.on("connection", (socket) => {
+    sockets.add(socket);
+    socket.once("close", () => sockets.delete(socket));
+  });
+  return () => {
+    server.close().closeAllConnections();
+    for (const socket of sockets) socket.destroy();
+  };
+}
+
 export async function listen(master: Master, settings: Settings, handle: http.RequestListener): Promise<Listener> {
   const { config, log } = master;
   const { host, port, socket_queue_size: backlog } = settings;
@@ -80,5 +93,5 @@ export async function listen(master: Master, settings: Settings, handle: http.Re
     throw settingError(config, `check host and port: ${messageOf(error)}.`);
   });
   server.on("error", (error) => log.error(`A connection to the API could not be taken: ${error.message}`));
-  return { port: (server.address() as AddressInfo).port, close: () => server.close().closeAllConnections() };
+  return { port: (server.address() as AddressInfo).port, close: closerOf(server) };
 }

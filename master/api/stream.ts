@@ -22,7 +22,7 @@ function encode({ id, event, tag, data }: Message): string {
 
 /**
  * Answers with what `source` gives. Its signal is aborted when the client goes, the master stops, or the session ends.
- * It needs `signedIn`. Check what may be refused before calling this: the status is sent at once.
+ * It needs `principalOf`. Check what may be refused before calling this: the status is sent at once.
  */
 export function eventStream(c: ApiContext, source: (signal: AbortSignal) => AsyncIterable<Message>): Response {
   const headers = { "Content-Type": "text/event-stream;charset=utf-8", "X-Accel-Buffering": "no" };

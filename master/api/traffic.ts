@@ -25,6 +25,9 @@ function openLog({ config, log }: Master, settings: Settings, name: "log_access_
 
 const quoted = (text = ""): string => JSON.stringify(text);
 
+/** The client is told which of its values was wrong, as in `must be a mapping, not 'x'`. That may be a password. */
+const withoutValues = (message: string): string => message.replace(/( must be .*?), not .*/s, "$1.");
+
 /** The start of a line in Apache's format. The query is left out, for it may hold a token. */
 function describe(c: ApiContext): string {
   const [, day, month, year, clock] = new Date().toUTCString().split(" ");
@@ -57,7 +60,7 @@ export class Traffic {
     count.open++;
     count.requests++;
     await next();
-    if (c.error) this.#errorLog?.(`${describe(c)} ${quoted(c.error.message)}`);
+    if (c.error) this.#errorLog?.(`${describe(c)} ${quoted(withoutValues(c.error.message))}`);
     void closed.then(() => {
       const written = socket.bytesWritten - before;
       count.open--;

@@ -5,6 +5,9 @@ import type { Dict } from "../../shared/values/value.ts";
 
 export class NoSuchJob extends UserError {}
 
+/** Whether the function that a job is listed under is a runner or a wheel function. */
+export const ranOnMaster = (name: string): boolean => /^(runner|wheel)\./.test(name);
+
 export interface JobRequest {
   readonly call: Call;
   readonly target: Target;

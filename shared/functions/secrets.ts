@@ -13,10 +13,10 @@ export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
 
 /** Functions whose very answer is a secret. */
 const SECRET_ANSWER =
-  /^((runner|wheel)\.)?(pillar\.|config\.|nacl\.|sdb\.|schedule\.(list|is_enabled|job_status)|shadow\.(info|gen)|ssh\.(host|user)_keys|key\.gen|x509\.(create_private_key|get_pem_entr)|cache\.pillar$|jobs\.(lookup|list_job$|print))/;
+  /^((runner|wheel)\.)?(pillar\.|config\.|nacl\.|sdb\.|schedule\.(list|is_enabled|job_status)|shadow\.(info|gen)|ssh\.(host|user)_keys|key\.gen|x509\.(create_private_key|get_pem_entr)|cache\.pillar$|jobs\.(lookup|list_job$|print|last_run))/;
 
 /** Functions that give the answer of another, which one of their arguments names. */
-const CARRIER = /^(runner\.salt\.(cmd|execute)|saltutil\.(runner|wheel|cmd)|publish\.\w+)$/;
+const CARRIER = /^(runner\.(salt\.(cmd|execute)|survey\.\w+)|saltutil\.(runner|wheel|cmd)|publish\.\w+)$/;
 
 /** A mapping keeps its keys, which tell one run from another. */
 const hide = (value: Value): Value => (isDict(value) ? new Map([...value.keys()].map((key) => [key, MASK])) : MASK);

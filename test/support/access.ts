@@ -1,5 +1,6 @@
 // A master in the test's own process whose users come from a file, and scripted minions that answer every job.
 import { accessOf, type Principal } from "../../master/access/access.ts";
+import { serveApi } from "../../master/api/server.ts";
 import { tryRegexes } from "../../master/worker/targets.tasks.ts";
 import type { Call, Target } from "../../shared/functions/fleet.ts";
 import { toJson } from "../../shared/values/json.ts";
@@ -37,6 +38,18 @@ export async function masterWithUsers(users: Record<string, Data>, options: Reco
   const access = accessOf(site.master);
   const as = (name: string): Promise<Principal> => access.authenticate(loginOf(name), ADDRESS);
   return { ...site, access, as };
+}
+
+/** Asks the API of a master in this process: with `json` by POST. */
+export async function asker({ master }: TestMaster, token = "") {
+  const url = await serveApi(master);
+  return (path: string, json?: unknown): Promise<Response> =>
+    fetch(url + path, {
+      method: json === undefined ? "GET" : "POST",
+      body: JSON.stringify(json),
+      // A connection that is kept would fail a request to the next master on its port.
+      headers: { "X-Auth-Token": token, "Content-Type": "application/json", Connection: "close" },
+    });
 }
 
 /** It answers `from ID` to all but `test.sleep`, which it never ends. */

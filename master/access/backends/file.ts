@@ -5,8 +5,9 @@ import { newHash } from "../../../shared/files/hash.ts";
 import { type Bound, integer, oneOf, optional, text } from "../../../shared/functions/args.ts";
 import { bind } from "../../../shared/functions/bind.ts";
 import { decodeText } from "../../../shared/host/text.ts";
+import { isSame } from "../secrets.ts";
 import type { Attempt, Backend } from "./backend.ts";
-import { htpasswdCheck, isSame } from "./hashes.ts";
+import { htpasswdCheck } from "./hashes.ts";
 
 const SETTINGS = {
   "^filename": text(),

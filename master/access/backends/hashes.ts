@@ -1,17 +1,13 @@
 // The hashes that Apache's `htpasswd` writes.
-import { createHash, timingSafeEqual } from "node:crypto";
-
-const sha = (algorithm: string, text: string): Buffer => createHash(algorithm).update(text).digest();
-
-/** How long it takes says nothing of where they differ. */
-export const isSame = (a: string, b: string): boolean => timingSafeEqual(sha("sha256", a), sha("sha256", b));
+import { createHash } from "node:crypto";
+import { isSame } from "../secrets.ts";
 
 /** Undefined for a form that is not supported. */
 export function htpasswdCheck(stored: string): ((password: string) => Promise<boolean>) | undefined {
   if (/^\$2[aby]\$/.test(stored)) return async (password) => (await import("bcryptjs")).compare(password, stored);
   if (/^\$[56]\$/.test(stored)) return async (password) => (await import("unixcrypt")).verify(password, stored);
   if (stored.startsWith("{SHA}"))
-    return async (password) => isSame(`{SHA}${sha("sha1", password).toString("base64")}`, stored);
+    return async (password) => isSame(`{SHA}${createHash("sha1").update(password).digest("base64")}`, stored);
   if (!/^\$(apr)?1\$/.test(stored)) return undefined;
   return async (password) => {
     const md5 = (await import("apache-md5")).default as unknown as (password: string, salt: string) => string;

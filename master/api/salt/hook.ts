@@ -1,25 +1,22 @@
 // /hook: a request becomes an event, for the reactor.
-import { createHash, createHmac, timingSafeEqual } from "node:crypto";
+import { createHmac } from "node:crypto";
 import { MASK } from "../../../shared/functions/secrets.ts";
 import { type Dict, truthy } from "../../../shared/values/value.ts";
 import { accessOf, NotSignedIn } from "../../access/access.ts";
+import { isSame } from "../../access/secrets.ts";
 import { principalOf, tokenOf } from "../auth.ts";
 import type { ApiContext } from "../context.ts";
 import { answer, bodyText, parseBody } from "./media.ts";
 
 const CREDENTIAL = /auth|cookie|credential|jwt|key$|passw|secret|session|signature|token/i;
 
-const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
-const same = (given: string | undefined, wanted: string): boolean =>
-  timingSafeEqual(digest(given ?? ""), digest(wanted));
-
 /** By a signature of the body, as GitHub and Bitbucket give it, or outright, as GitLab does. */
 async function showsSecret(c: ApiContext, secret: string): Promise<boolean> {
   const body = new Uint8Array(await c.req.arrayBuffer());
   const signature = `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
   return (
-    same(c.req.header("X-Hub-Signature-256") ?? c.req.header("X-Hub-Signature"), signature) ||
-    same(c.req.header("X-Gitlab-Token") ?? tokenOf(c), secret)
+    isSame(c.req.header("X-Hub-Signature-256") ?? c.req.header("X-Hub-Signature") ?? "", signature) ||
+    isSame(c.req.header("X-Gitlab-Token") ?? tokenOf(c) ?? "", secret)
   );
 }
 

@@ -3,7 +3,7 @@ import type { Call } from "../../../shared/functions/fleet.ts";
 import { argumentList } from "../../../shared/functions/secrets.ts";
 import { str } from "../../../shared/values/repr.ts";
 import { type Dict, isDict, toDict, type Value } from "../../../shared/values/value.ts";
-import type { Jobs, NoSuchJob } from "../../jobs/jobs.ts";
+import { type Jobs, type NoSuchJob, ranOnMaster } from "../../jobs/jobs.ts";
 
 const jidIn = ({ args, kwargs }: Call): string => str(kwargs.get("jid") ?? args[0] ?? "");
 
@@ -18,7 +18,7 @@ export async function withEvents(call: Call, answer: Value, jobs: Pick<Jobs, "fi
   if (!isDict(returns) || returns.size !== 1) return answer;
   const job = await jobs.find(jidIn(call));
   const reply = job?.replies[0];
-  if (!job || !reply || !/^(runner|wheel)\./.test(job.call.function)) return answer;
+  if (!job || !reply || !ranOnMaster(job.call.function)) return answer;
   const { jid, user, call: made } = job;
   const success = reply.status === "succeeded";
   const event = (value: Value | undefined) =>

@@ -18,6 +18,7 @@ import type { Call, Reply } from "../../../shared/functions/fleet.ts";
 import { callOf } from "../../../shared/steps/calls.ts";
 import { silent } from "../../../shared/steps/causes.ts";
 import { asList, type Data, type Dict, toDict } from "../../../shared/values/value.ts";
+import { NotSignedIn } from "../../access/access.ts";
 import { reachOf } from "../../access/reach.ts";
 import { batchSize, chooseMinions, type FanOut, fanOut } from "../../jobs/fan-out.ts";
 import { returnOf } from "../../jobs/silence.ts";
@@ -87,8 +88,14 @@ async function run(request: Request, { principal, master }: Doer): Promise<Reply
   const replies: Reply[] = [];
   const done = new AbortController();
   const watcher = { signal: principal.whileValid(done.signal), onReply: (reply: Reply) => void replies.push(reply) };
-  await fanOut(reach, whole, chosen, watcher).finally(() => done.abort());
-  return replies;
+  try {
+    const { length: unsent } = await fanOut(reach, whole, chosen, watcher);
+    if (!unsent || !watcher.signal.aborted) return replies;
+    const count = `${unsent} of ${chosen.minions.length} minions`;
+    throw new NotSignedIn(`The session ended, or its permissions changed, so ${count} were not sent the job.`);
+  } finally {
+    done.abort();
+  }
 }
 
 /** Salt gives False for a minion that was sent the job and did not answer, and its clients look for that. */

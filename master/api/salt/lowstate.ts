@@ -9,7 +9,7 @@ import type { ApiContext } from "../context.ts";
 import { HttpError } from "../errors.ts";
 import type { Client } from "./client.ts";
 import * as onMinions from "./local.ts";
-import { contentType, FORM, readBody } from "./media.ts";
+import { bodyText, contentType, FORM, readBody } from "./media.ts";
 import * as onMaster from "./on-master.ts";
 
 export const CLIENTS: ReadonlyMap<string, Client> = new Map(Object.entries({ ...onMinions, ...onMaster }));
@@ -18,6 +18,9 @@ const NOT_ARGUMENTS = ["client", "username", "password", "eauth", "token"];
 
 /** One mapping counts as a list of one. */
 export async function readLowstates(c: ApiContext): Promise<Dict[]> {
+  if (contentType(c) === FORM && /^\s*[[{]/.test(await bodyText(c))) {
+    throw new HttpError(400, "The body was sent as a form. For JSON, send 'Content-Type: application/json'.");
+  }
   const body = await readBody(c);
   const all = isDict(body) && body.size ? [body] : body;
   if (!isList(all) || !all.every(isDict)) throw new HttpError(400, "Lowstates must be a list of mappings, or one.");

@@ -1,7 +1,7 @@
 // Pages of jobs. The store finds those that match, and the principal says which of them may be seen, and how.
 import type { Reply } from "../../../shared/functions/fleet.ts";
 import { fnmatch } from "../../../shared/values/fnmatch.ts";
-import type { JobSummary } from "../../jobs/jobs.ts";
+import { type JobSummary, ranOnMaster } from "../../jobs/jobs.ts";
 import { inGroups } from "../../store/queue.ts";
 import type { Database } from "../../store/store.ts";
 import { type Asker, page } from "./handler.ts";
@@ -73,7 +73,7 @@ export async function jobViews({ master, principal }: Asker, summaries: readonly
     }
     const isRun = runs.some(({ id }) => id === jid);
     // Work on the master has no row until it ends.
-    if (!counts.total && /^(runner|wheel)\./.test(call.function)) Object.assign(counts, { total: 1, running: 1 });
+    if (!counts.total && ranOnMaster(call.function)) Object.assign(counts, { total: 1, running: 1 });
     return { jid, call: mask.call(call), target: targetView(target), user, started, counts, isRun };
   });
 }

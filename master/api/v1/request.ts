@@ -1,9 +1,8 @@
-// Checks a request against its route's schemas.
-import { timingSafeEqual } from "node:crypto";
 import * as v from "valibot";
 import { messageOf, UserError } from "../../../shared/errors.ts";
 import { didYouMean } from "../../../shared/values/nearest.ts";
 import { NotAllowed, type Principal } from "../../access/access.ts";
+import { isSame } from "../../access/secrets.ts";
 import { namedToken } from "../auth.ts";
 import type { ApiContext } from "../context.ts";
 import { HttpError } from "../errors.ts";
@@ -63,7 +62,6 @@ function parse(text: string): unknown {
 /** A browser adds the cookie to any page's request. Only a page that could read the session knows its CSRF token. */
 export function checkCsrf(c: ApiContext, { method }: Route, { csrf }: Principal): void {
   if (method === "GET" || namedToken(c)) return;
-  const [given, wanted] = [Buffer.from(c.req.header("X-CSRF-Token") ?? ""), Buffer.from(csrf)];
-  if (given.length && given.length === wanted.length && timingSafeEqual(given, wanted)) return;
+  if (csrf && isSame(c.req.header("X-CSRF-Token") ?? "", csrf)) return;
   throw new NotAllowed("With the cookie, send the session's 'csrf' as X-CSRF-Token. GET /api/v1/session gives it.");
 }

@@ -47,7 +47,9 @@ export const listEvents: Handler<"listEvents"> = async ({ master, principal, que
 };
 
 export const followEvents: Handler<"followEvents"> = async ({ master, principal, query }) => {
-  const filter = { after: query.after ?? principal.events.cursor(), tag: query.tag };
+  // After a restore, a client's cursor may be ahead of the store.
+  const latest = await edge(master, "desc");
+  const filter = { after: Math.min(query.after ?? latest, latest), tag: query.tag };
   const view = eventViewer(master);
   return async function* (signal) {
     for await (const event of principal.events.follow(filter, signal)) {

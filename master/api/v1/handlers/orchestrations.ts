@@ -1,6 +1,6 @@
 import { bind } from "../../../../shared/functions/bind.ts";
 import { orchestrate } from "../../../../shared/steps/orchestrations.ts";
-import { NotAllowed } from "../../../access/access.ts";
+import { NotAllowed, RunsNotAllowed } from "../../../access/access.ts";
 import type * as tasks from "../../../check/check.tasks.ts";
 import { type Handler, notFound } from "../handler.ts";
 import { ORCHESTRATE, runCall } from "../run-call.ts";
@@ -8,6 +8,7 @@ import { Mask } from "../views/mask.ts";
 import { planView } from "../views/plan.ts";
 
 export const listOrchestrations: Handler<"listOrchestrations"> = async ({ master, principal, query: { saltenv } }) => {
+  if (principal.limited) throw new RunsNotAllowed();
   if (!principal.may("runner", ORCHESTRATE)) throw new NotAllowed(`This needs the runner ${ORCHESTRATE}.`);
   const saltenvs = await master.files.environments();
   if (saltenv !== undefined && !saltenvs.includes(saltenv)) throw notFound("environment", saltenv);

@@ -1,3 +1,4 @@
+import { NotAllowed, type Principal } from "../../../access/access.ts";
 import type { ReactionSummary } from "../../../reactor/reaction.ts";
 import { reactorOf } from "../../../reactor/reactor.ts";
 import { shown } from "../../../reactor/shown.ts";
@@ -12,15 +13,19 @@ const summaryOf = ({ id, tag, sender, source, status, started, ended }: Reaction
   ...{ status, started, ended },
 });
 
+function requireReader({ seesAll }: Principal): void {
+  if (!seesAll) throw new NotAllowed("To read reactions you need '@jobs' or '@runner', and no limit to some minions.");
+}
+
 export const listReactions: Handler<"listReactions"> = async ({ master, principal, query }) => {
-  principal.requireWholeView("reactions");
+  requireReader(principal);
   const { limit, cursor, tag, status } = query;
   const found = await reactorOf(master).records.list({ limit: limit + 1, before: cursor, tag, status });
   return page(found.reverse().map(summaryOf), limit, ({ id }) => id);
 };
 
 export const getReaction: Handler<"getReaction"> = async ({ master, principal, id }) => {
-  principal.requireWholeView("reactions");
+  requireReader(principal);
   const stored = await reactorOf(master).records.get(id).catch(answerWith(404, "There is no reaction"));
   const { event, plan, actions } = await shown(stored, master);
   // A reaction often hands on what its event holds.

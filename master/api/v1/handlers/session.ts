@@ -1,34 +1,24 @@
 import { version } from "../../../../package.json";
-import { accessOf, NotAllowed, NotSignedIn, type Session as Opened, type Principal } from "../../../access/access.ts";
+import { accessOf, NotSignedIn, type Session as Opened, type Principal } from "../../../access/access.ts";
 import * as auth from "../../auth.ts";
 import type { ApiContext } from "../../context.ts";
 import type { Handler } from "../handler.ts";
 import { ORCHESTRATE } from "../run-call.ts";
 import type { Abilities, Session } from "../shapes/session.ts";
 
-function seesAll(principal: Principal): boolean {
-  try {
-    principal.requireWholeView("reactions");
-    return true;
-  } catch (error) {
-    if (error instanceof NotAllowed) return false;
-    throw error;
-  }
-}
-
 function abilitiesOf(principal: Principal): Abilities {
   const startRuns = principal.may("runner", ORCHESTRATE);
   return {
     // These are filtered, not refused.
     ...{ readJobs: true, readEvents: true },
-    readRuns: startRuns || seesAll(principal),
+    readRuns: startRuns || principal.seesAll,
     startRuns,
     planRuns: startRuns,
     readKeys: principal.may("wheel", "key.list_all"),
     acceptKeys: principal.may("wheel", "key.accept"),
     rejectKeys: principal.may("wheel", "key.reject"),
     deleteKeys: principal.may("wheel", "key.delete"),
-    readReactions: seesAll(principal),
+    readReactions: principal.seesAll,
   };
 }
 
