@@ -75,8 +75,8 @@ describe.runIf(needsProgram("chromium", "haproxy"))("runs in the dashboard", () 
     await fleet.ok(`master orch release pillar='{version: "3.0"}' --detach`);
     await page.getByRole("row", { name: "Failed" }).first().getByRole("link").click();
     const cause = page.getByRole("alert");
-    await shows(cause, "No space left on <b>device</b>");
-    expect(await cause.innerText()).toMatch(/^upgrade the shop failed on web0, in its apply.*cmd\.run migrate/s);
+    await shows(cause, "upgrade the shop failed on web0, in its apply");
+    expect(await cause.innerText()).toMatch(/No space left on <b>device<\/b>.*cmd\.run migrate/s);
     await nodeIs(page, "web0", "Rolled back");
     await nodeIs(page, "web1", "Untouched");
     expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(375);

@@ -9,7 +9,7 @@ const LISTS = 5;
 
 export async function dashboard(count: number): Promise<boolean> {
   const crowd = await Crowd.prepare(count, {});
-  const joined = await crowd.arrive();
+  if ((await crowd.arrive()) !== count) throw new Error(`Only ${crowd.joined} minions joined.`);
   const browser = await startBrowser();
   const { page, faults } = await visit(browser, (await crowd.site.ok("master ui")).trim());
   const tools = await page.context().newCDPSession(page);
@@ -26,7 +26,7 @@ export async function dashboard(count: number): Promise<boolean> {
   await page.waitForSelector(".blank");
   const listed = page.waitForResponse(/\/minions\?/);
   const opening = await pageMs(() => page.keyboard.type("gf").then(() => page.waitForSelector(".row")));
-  show(`the page: opening the list of ${joined}`, opening, "ms");
+  show(`the page: opening the list of ${count}`, opening, "ms");
   const scroll = `for (let i = 0; i < ${FRAMES}; i++) { scrollBy(0, ${PIXELS_A_FRAME}); await new Promise(requestAnimationFrame); }`;
   show(
     "the page: a frame of scrolling, mean",
@@ -47,12 +47,12 @@ export async function dashboard(count: number): Promise<boolean> {
       list.url(),
     );
   show(
-    `the master: one list, mean of ${LISTS}`,
+    `the master: a list with no grains, mean of ${LISTS}`,
     ((cpuSeconds(crowd.site.pid("master")) - before) * 1000) / LISTS,
     "ms",
   );
   show("its size", (await list.body()).length / 2 ** 20, "MiB");
   await browser.close();
   for (const fault of faults) console.error(fault);
-  return joined === count && !faults.length;
+  return !faults.length;
 }

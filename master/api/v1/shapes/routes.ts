@@ -130,7 +130,10 @@ export const ROUTES = {
       ...paging(200, 20_000),
       target: note("A compound target, such as `web* and G@os:Debian`."),
       show: v.optional(about(v.picklist(["connected", "away", "failed"]), "`failed` goes by the last highstate.")),
-      grains: v.optional(about(v.string(), "The grains to give, with commas between."), "os,osrelease,saltern_version"),
+      grains: v.optional(
+        about(v.string(), "The grains to give, with commas between. A comma alone gives none, which is much quicker."),
+        "os,osrelease,saltern_version",
+      ),
     }),
     answer: v.strictObject({
       ...pageOf(Minion),

@@ -12,7 +12,7 @@ export interface Resource<Data> {
 export const OFTEN_MS = 2000;
 export const SELDOM_MS = 5000;
 /** The pause is at least this many times as long as the answer took, so that an open page never keeps a master busy. */
-const REST = 5;
+const REST = 10;
 const LONGEST_PAUSE_MS = 30_000;
 
 export interface Renewal<Data> {

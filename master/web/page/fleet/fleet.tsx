@@ -1,4 +1,6 @@
+import { useState } from "preact/hooks";
 import type { Minion } from "../../../api/v1/shapes/fleet.ts";
+import type { Query as RouteQuery } from "../../../api/v1/shapes/routes.ts";
 import { SELDOM_MS, useResource } from "../data/resource.ts";
 import { Choices, choice, Search } from "../parts/filters.tsx";
 import { Listing } from "../parts/listing.tsx";
@@ -12,7 +14,11 @@ import { HighstateStatus, labelsOf, words } from "./facts.tsx";
 
 const SHOWN = ["all", "connected", "away", "failed"] as const;
 const USUAL_GRAINS = ["os", "osrelease", "roles"];
+const NO_GRAINS = ",";
 const PAGE = 20_000;
+/** Grains are asked for two blocks of rows at a time. */
+const BLOCK = 200;
+const GRAINS_EVERY_MS = 30_000;
 
 const USUAL_COLUMNS: Column<Minion>[] = [
   { title: "System", class: "roomy-only muted", cell: ({ grains }) => words(grains.os, grains.osrelease) },
@@ -43,11 +49,40 @@ const columnsOf = (grains: readonly string[]): Column<Minion>[] => [
   },
 ];
 
+interface ListProps {
+  readonly items: readonly Minion[];
+  /** What gave the items. */
+  readonly query: RouteQuery<"listMinions">;
+  readonly named?: string;
+}
+
+/** The master keeps grains sealed, and opening all of a large fleet's would stall it. So only those near the screen are asked for. */
+function Minions({ items, query, named }: ListProps) {
+  const [block, setBlock] = useState(0);
+  const chosen = [...new Set(named?.match(/[^\s,]+/g))];
+  const cursor = items[block * BLOCK - 1]?.id ?? query.cursor;
+  const near = { ...query, cursor, limit: 2 * BLOCK, grains: (chosen.length ? chosen : USUAL_GRAINS).join(",") };
+  const { data } = useResource("listMinions", { query: near }, { every: GRAINS_EVERY_MS, version: items.length });
+  const grains = new Map(data?.items.map((minion) => [minion.id, minion.grains]));
+  const columns = columnsOf(chosen).map((column) => ({
+    ...column,
+    cell: (minion: Minion) => column.cell({ ...minion, grains: grains.get(minion.id) ?? {} }),
+  }));
+  return (
+    <Table
+      label="Minions"
+      columns={columns}
+      rows={items}
+      keyOf={({ id }) => id}
+      onRest={(first) => setBlock(Math.floor(first / BLOCK))}
+    />
+  );
+}
+
 export function FleetPage({ query: { target, show: given, grains: named, cursor } }: { query: Query }) {
   const chosen = choice(SHOWN, given);
   const show = chosen === "all" ? undefined : chosen;
-  const grains = [...new Set(named?.match(/[^\s,]+/g))];
-  const query = { target, show, cursor, grains: (grains.length ? grains : USUAL_GRAINS).join(","), limit: PAGE };
+  const query = { target, show, cursor, grains: NO_GRAINS, limit: PAGE };
   const fleet = useResource("listMinions", { query }, { every: SELDOM_MS });
   const none =
     target || show ? (
@@ -72,7 +107,7 @@ export function FleetPage({ query: { target, show: given, grains: named, cursor 
         <Search name="grains" label="Grains to show" minor />
       </div>
       <Listing from={fleet} none={none} byName>
-        {(items) => <Table label="Minions" columns={columnsOf(grains)} rows={items} keyOf={({ id }) => id} />}
+        {(items) => <Minions items={items} query={query} named={named} />}
       </Listing>
     </Page>
   );

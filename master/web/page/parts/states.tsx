@@ -49,7 +49,7 @@ export function Loading() {
 }
 
 const TROUBLES: Record<number, readonly [IconName, string]> = {
-  0: ["warning", "The master cannot be reached"],
+  0: ["warning", "No connection"],
   400: ["search", "That is not valid"],
   403: ["lock", "You are not allowed to see this"],
   404: ["search", "Not found"],

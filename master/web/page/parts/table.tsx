@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 
 export interface Column<Row> {
   readonly title: string;
@@ -15,6 +15,8 @@ interface Props<Row> {
   readonly columns: readonly Column<Row>[];
   readonly rows: readonly Row[];
   keyOf(row: Row): string;
+  /** Told the index of the first row that is drawn, when scrolling has come to rest. */
+  onRest?(first: number): void;
 }
 
 const ROW_HEIGHT = 44;
@@ -22,8 +24,9 @@ const ROW_HEIGHT = 44;
 const MOST_DRAWN = 200;
 /** The drawn rows change in steps of this many, with at least as many to spare on each side of the screen. */
 const STRIDE = 10;
+const REST_MS = 100;
 
-export function Table<Row>({ label, columns, rows, keyOf }: Props<Row>) {
+export function Table<Row>({ label, columns, rows, keyOf, onRest }: Props<Row>) {
   const body = useRef<HTMLTableSectionElement>(null);
   const [top, setTop] = useState(0);
   const [screenful, setScreenful] = useState(0);
@@ -42,6 +45,10 @@ export function Table<Row>({ label, columns, rows, keyOf }: Props<Row>) {
   }, [isLong]);
 
   const first = isLong ? Math.min(top, rows.length) : 0;
+  useEffect(() => {
+    const timer = setTimeout(() => onRest?.(first), REST_MS);
+    return () => clearTimeout(timer);
+  }, [first]);
   const drawn = isLong ? rows.slice(first, first + screenful + 3 * STRIDE) : rows;
   const gap = (key: string, count: number) =>
     count > 0 && <tr key={key} style={{ height: `${count * ROW_HEIGHT}px` }} />;

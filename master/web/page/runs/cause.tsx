@@ -8,11 +8,11 @@ import { Notice } from "../parts/states.tsx";
 import { innermost, sourceOf } from "./model.ts";
 import { showStep, stepLink } from "./step.tsx";
 
-/** The comment of a command that failed says only that it ran. */
+/** A failed command's comment may have only a part of its output, or none. */
 function complaintOf({ comment, changes }: StateResult): string {
   const { stderr, stdout } = (changes ?? {}) as { stderr?: unknown; stdout?: unknown };
   const said = stderr || stdout;
-  return typeof said === "string" && said ? `${said}\n\n${comment}` : comment;
+  return typeof said === "string" && !comment.includes(said.trim()) ? `${comment}\n\n${said}` : comment;
 }
 
 function StepCause({ run, step, others }: { run: string; step: Step; others: number }) {
