@@ -16,7 +16,7 @@ async function doJob({ jobs, bus }: Daemon): Promise<string> {
   return jid;
 }
 
-const inSeconds = (seconds: number): number => Date.now() + seconds * 1000;
+const inSeconds = (seconds: number) => ({ now: () => Date.now() + seconds * 1000 });
 
 test("a short lifetime is followed without a long wait for the sweep", async () => {
   const { master, events } = await testMaster({ keep_jobs_seconds: 0.1 });

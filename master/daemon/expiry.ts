@@ -7,9 +7,10 @@ import { RunRecords } from "../runs/records.ts";
 import { runOptions } from "../runs/runs.options.ts";
 import type { Daemon } from "./assemble.ts";
 import { masterOptions } from "./master.options.ts";
+import { WaryClock } from "./wary-clock.ts";
 
 const [SHORTEST_PERIOD_MS, LONGEST_PERIOD_MS] = [1000, 600_000];
-/** How soon a reload that shortens the period is noticed. */
+/** How soon a reload that shortens the period is noticed, and a jump of the clock. */
 const LOOK_MS = 10_000;
 
 /** In ms. Infinite for what is kept for ever. */
@@ -36,28 +37,31 @@ function oldestOpenWork({ store }: Daemon): Promise<number> {
   });
 }
 
-export async function sweep(master: Daemon, now = Date.now()): Promise<void> {
+export async function sweep(master: Daemon, clock: Pick<WaryClock, "now">): Promise<void> {
   const { jobs, events, runs } = lifetimes(master.config);
+  const edge = (lifetime: number): number => clock.now(lifetime) - lifetime;
   const needed = await oldestOpenWork(master);
   const edges = [
-    [reactorOf(master).records, now - jobs],
-    [master.records, Math.min(now - jobs, needed)],
-    [master.bus, Math.min(now - events, needed)],
+    [reactorOf(master).records, edge(jobs)],
+    [master.records, Math.min(edge(jobs), needed)],
+    [master.bus, Math.min(edge(events), needed)],
   ] as const;
   for (const [kept, before] of edges) for (let more = before > 0; more; ) more = await kept.expire(Math.floor(before));
-  if (now > runs) await new RunRecords(master.store).deleteEndedBefore(Math.floor(now - runs));
+  if (edge(runs) > 0) await new RunRecords(master.store).deleteEndedBefore(Math.floor(edge(runs)));
 }
 
 /** Sweeps until the master stops. */
 export async function keepSweeping(master: Daemon): Promise<void> {
   const { log, stopping } = master;
+  const clock = new WaryClock();
   for (let last = performance.now(); !stopping.aborted; ) {
+    clock.look();
     const left = last + periodOf(master.config) - performance.now();
     if (left > 0) {
       await sleep(Math.min(left, LOOK_MS), undefined, { ref: false });
       continue;
     }
-    await sweep(master).catch(
+    await sweep(master, clock).catch(
       (error) => stopping.aborted || log.error(`Old work was not deleted: ${messageOf(error)}`),
     );
     last = performance.now();

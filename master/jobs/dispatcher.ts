@@ -12,6 +12,7 @@ import type { Bus } from "../bus/bus.ts";
 import type { Cluster } from "../cluster/cluster.ts";
 import type { Links, Route } from "../gateway/links.ts";
 import type { Directory } from "../keys/directory.ts";
+import { whenThereIsRoom } from "../store/full-disk.ts";
 import { Dispatch, type Surroundings, type Timing } from "./dispatch.ts";
 import { announceJob, announceReply, announceWork } from "./events.ts";
 import { Flight } from "./flight.ts";
@@ -135,7 +136,8 @@ export class Dispatcher implements Jobs {
     const flight = new Flight(job, minions);
     if (minions.length === 0) return flight;
 
-    const added = records.add(job, minions);
+    const add = (): Promise<void> => records.add(job, minions);
+    const added = patient ? whenThereIsRoom(this.parts.log, `Job ${jid}`, add) : add();
     announceJob(bus, job, minions);
     await added;
     this.#sendReceipts();
@@ -183,7 +185,8 @@ export class Dispatcher implements Jobs {
     const { flight, minion } = dispatch;
     const reply = { minion, jid: flight.jid, status, value: why, retcode: 1 };
     this.#remove(dispatch);
-    await this.parts.records.settle(reply, flight.job.durable).catch((error) => {
+    const settle = (): Promise<void> => this.parts.records.settle(reply, flight.job.durable);
+    await whenThereIsRoom(this.parts.log, `A verdict of job ${flight.jid}`, settle).catch((error) => {
       this.parts.log.error(`The verdict of job ${flight.jid} on ${minion} was not stored: ${messageOf(error)}`);
     });
     if (!this.#isClosed) this.#deliver(flight, reply);

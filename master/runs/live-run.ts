@@ -4,6 +4,7 @@ import { messageOf, UserError } from "../../shared/errors.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import { WorkerLostError } from "../../shared/protocol/worker-pool.ts";
 import type { Master } from "../services.ts";
+import { whenThereIsRoom } from "../store/full-disk.ts";
 import type { Locks } from "./locks.ts";
 import type { Assignment, Question } from "./questions.ts";
 import type { Batch, Cancel, RunRecord, RunRecords } from "./records.ts";
@@ -139,7 +140,8 @@ export class LiveRun {
   }
 
   async #store(batch: Batch, sync: boolean): Promise<void> {
-    await this.records.append(this.record.id, batch, sync);
+    const { id } = this.record;
+    await whenThereIsRoom(this.master.log, `Run ${id}`, () => this.records.append(id, batch, sync));
     if (batch.items?.length) this.#announceSoon();
   }
 }

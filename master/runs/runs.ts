@@ -7,6 +7,7 @@ import type { Call } from "../../shared/functions/fleet.ts";
 import { orchestrations } from "../../shared/steps/orchestrations.ts";
 import type { Question } from "../cluster/topic.ts";
 import { type Master, perMaster } from "../services.ts";
+import { whenThereIsRoom } from "../store/full-disk.ts";
 import { LiveRun } from "./live-run.ts";
 import type { LockState } from "./lock-queues.ts";
 import { Locks } from "./locks.ts";
@@ -111,9 +112,11 @@ export class Runs {
   async #end(run: LiveRun, outcome: Outcome): Promise<Outcome> {
     const { id } = run.record;
     const status = !outcome.retcode ? "succeeded" : run.cancelled ? "cancelled" : "failed";
-    const stored = Promise.all([this.#records.finish(id, status, outcome), this.#locks.releaseAll(id)]);
-    this.#live.delete(id);
-    await stored.finally(() => run.announceEnd());
+    const store = () => Promise.all([this.#records.finish(id, status, outcome), this.#locks.releaseAll(id)]);
+    await whenThereIsRoom(this.master.log, `The end of run ${id}`, store).finally(() => {
+      this.#live.delete(id);
+      run.announceEnd();
+    });
     return outcome;
   }
 

@@ -100,7 +100,7 @@ export class Daemon {
       inForce: () => ({ grains: this.#grains, pillar: this.#pillar ?? new Map(), environment: this.#environment }),
       send: async (result) => {
         if (await duties.report(result)) return;
-        if (!isAlone) await this.#link.request("result", result, Number.POSITIVE_INFINITY);
+        if (!isAlone) await this.#link.deliver("result", result);
         else if (result.retcode) {
           const value = unpacked(result.value);
           log.error(`Job ${result.jid} failed: ${failedStates(value) ?? brief(value)}`);
@@ -133,7 +133,7 @@ export class Daemon {
   }
 
   #tell(method: string, params: Value, isRepeatable: boolean): Promise<unknown> {
-    if (isRepeatable) return this.#link.request("askRepeatably", { method, params }, Number.POSITIVE_INFINITY);
+    if (isRepeatable) return this.#link.deliver("askRepeatably", { method, params });
     return this.#link.request("ask", { method, params });
   }
 

@@ -159,7 +159,9 @@ export class Jobs {
       const onlyReads = !definition || definition.effect === "reads";
       const isLight = linkOptions.read(config).file_client === "remote" && !hasReturners(config, message.extra);
       const isInline = !definition || (definition.inline && isLight);
-      if (!onlyReads || !isInline) this.#ledger.begin(jid, !onlyReads);
+      if (!onlyReads) this.#ledger.begin(jid, true);
+      // What only reads runs on a full disk too, for that is how an operator finds out.
+      else if (!isInline) attempt(() => this.#ledger.begin(jid, false));
       void (isInline ? this.#runHere(entry, message) : this.#runInWorker(entry, message, definition));
     } catch (error) {
       void this.#deliver(entry, notStarted(jid, error));
@@ -199,7 +201,10 @@ export class Jobs {
         metadata: extra?.get("metadata"),
         schedule: extra?.get("schedule"),
       };
-      noteRunning(config, jid, lease.pid, toDict({ ...shownCall(call, definition), ...fields }));
+      const { pid } = lease;
+      const note = (): void => noteRunning(config, jid, pid, toDict({ ...shownCall(call, definition), ...fields }));
+      if (definition.effect === "reads") attempt(note);
+      else note();
       entry.lease = lease;
       const { grains, environment } = inForce();
       const request = { jid, user, call, extra, grains, environment, mayPack: true };

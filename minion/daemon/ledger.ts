@@ -5,6 +5,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Config, ownFolder } from "../../shared/config/config.ts";
+import { codeOf } from "../../shared/errors.ts";
 import { readIfThere, replaceFile } from "../../shared/host/atomic.ts";
 import { decode, encode } from "../../shared/protocol/codec.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
@@ -49,7 +50,13 @@ export class Ledger {
     for (const name of namesIn(resultsFolder(config))) {
       if (!wanted.has(name) && !name.startsWith(".")) fs.rmSync(path.join(resultsFolder(config), name));
     }
-    this.#compact();
+    try {
+      this.#compact();
+    } catch (error) {
+      // On a full disk the ledger goes on as it is, so that the minion can start and say what is wrong.
+      if (codeOf(error) !== "ENOSPC" || this.id !== first) throw error;
+      this.#descriptor = fs.openSync(this.#file, "a");
+    }
   }
 
   begin(jid: string, sync: boolean): void {

@@ -59,6 +59,22 @@ export class MasterLink {
     }
   }
 
+  /** For what the master must get. It also asks again for as long as the master fails, as on a full disk. */
+  async deliver(method: string, params: unknown): Promise<unknown> {
+    const { signal } = this.#closing;
+    const limitMs = linkOptions.read(this.config).acceptance_wait_time * 1000;
+    for (let failures = 0; ; failures++) {
+      try {
+        return await this.request(method, params, Number.POSITIVE_INFINITY);
+      } catch (error) {
+        if (error instanceof UserError || signal.aborted) throw error;
+        if (!failures)
+          this.log.warning(`The master did not take a result, which is offered again: ${messageOf(error)}`);
+        await sleep(retryDelay(failures, limitMs), undefined, { signal });
+      }
+    }
+  }
+
   async keepUp(user: LinkUser): Promise<void> {
     const { signal } = this.#closing;
     const limitMs = linkOptions.read(this.config).acceptance_wait_time * 1000;

@@ -79,10 +79,11 @@ export class LostError extends UserError {
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** Waits until a time in epoch milliseconds, or until `signal` aborts. */
+/** Waits until a time in epoch milliseconds, or until `signal` aborts. Setting the clock meanwhile changes nothing. */
 export async function sleepUntil(time: number, signal?: AbortSignal): Promise<void> {
-  while (Date.now() < time && !signal?.aborted) {
-    await delay(Math.min(time - Date.now(), LONGEST_TIMER_MS), undefined, { signal }).catch(() => {});
+  const end = time - Date.now() + performance.now();
+  while (performance.now() < end && !signal?.aborted) {
+    await delay(Math.min(end - performance.now(), LONGEST_TIMER_MS), undefined, { signal }).catch(() => {});
   }
 }
 

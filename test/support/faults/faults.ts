@@ -62,7 +62,7 @@ const deadLink: Fault = {
   },
 };
 
-const fullDisk = (victim: Victim): Fault => ({
+const fullDisk = (victim: Victim, restarts = false): Fault => ({
   async befall(scene) {
     const [{ site }, name] = [scene, victim(scene)];
     const fill = () => site.machine.run(`cat /dev/zero >>/disk/${name}/filler`);
@@ -72,6 +72,12 @@ const fullDisk = (victim: Victim): Fault => ({
       if (name === "master") return (await site.health()) === 503;
       return (await site.machine.run(`salt ${name} cmd.run /bin/true`)).stdout.includes("no space left");
     });
+    if (restarts)
+      await site
+        .kill(name, "daemon")
+        .then(fill)
+        .then(() => site.start(name));
+    if (name !== "master") await until(`${name} to show its disks`, () => site.succeeds(`salt ${name} disk.usage`));
     await scene.during();
     assert(await site.isAlive(name), `${name} has ended on a full disk`);
     await site.machine.sh(`rm /disk/${name}/filler`);
@@ -109,6 +115,8 @@ export const FAULTS = {
   "dead-link": deadLink,
   "full-master": fullDisk(theMaster),
   "full-minion": fullDisk(aMinion),
+  "full-master-restart": fullDisk(theMaster, true),
+  "full-minion-restart": fullDisk(aMinion, true),
   "master-clock-ahead": clockJump(theMaster, 1),
   "master-clock-back": clockJump(theMaster, -1),
   "minion-clock-ahead": clockJump(aMinion, 1),
