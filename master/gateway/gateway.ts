@@ -25,6 +25,7 @@ import {
 import { serve } from "../../shared/protocol/methods.ts";
 import { type Dispatch, Peer } from "../../shared/protocol/peer.ts";
 import type { MasterIdentity } from "./certificate.ts";
+import { doorway } from "./doorway.ts";
 import { downloads, type FileFor } from "./downloads.ts";
 import { Inlet } from "./inlet.ts";
 import type { Link } from "./links.ts";
@@ -163,16 +164,19 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
   const settings = { noServer: true, clientTracking: false, perMessageDeflate: false, maxPayload: maxFrameBytes() };
   const upgrader = new WebSocketServer({ ...settings, autoPong: false });
   const secure = () => ({ key: identity.pem, cert: identity.pem, minVersion: "TLSv1.3" as const });
-  const server = https.createServer({ ...secure(), maxHeaderSize: 4096 });
-  server.maxRequestsPerSocket = 1;
-  identity.onRotate(() => server.setSecureContext(secure()));
+  // Given as a list, the protocol is copied for each connection into a pooled buffer, and keeps the pool's 8 KiB alive.
+  const ALPNCallback = ({ protocols }: { protocols: string[] }) => protocols.find((name) => name === "http/1.1");
+  const web = https.createServer({ ...secure(), ALPNCallback, maxHeaderSize: 4096 });
+  const server = doorway(web, log);
+  web.maxRequestsPerSocket = 1;
+  identity.onRotate(() => web.setSecureContext(secure()));
   const download = downloads(options.download, (error) => log.error(`A download failed: ${messageOf(error)}`));
   server.on("connection", (socket: Socket) => {
     sockets.add(socket.once("close", () => sockets.delete(socket)));
     strangers.add(socket);
   });
-  server.on("request", (request, response) => void download(request, response, strangers.find(request.socket)));
-  server.on("upgrade", (request, socket: TLSSocket, head) => {
+  web.on("request", (request, response) => void download(request, response, strangers.find(request.socket)));
+  web.on("upgrade", (request, socket: TLSSocket, head) => {
     const stranger = strangers.find(socket);
     if (!stranger || request.url !== MINION_PATH) socket.destroy();
     else upgrader.handleUpgrade(request, socket, head, (ws) => converse(ws, socket, stranger, options));

@@ -50,12 +50,15 @@ export interface Dialled {
 
 const CONNECT_LIMIT_MS = 20_000;
 
+let secureContext: tls.SecureContext | undefined;
+
 function connect({ host, port, localAddress, signal }: DialOptions): Promise<tls.TLSSocket> {
   return new Promise((resolve, reject) => {
     // No authority vouches for a master: `trust` checks its key instead.
+    secureContext ??= tls.createSecureContext({ minVersion: "TLSv1.3", ca: [] });
     const servername = net.isIP(host) ? undefined : host;
     const route: net.TcpNetConnectOpts = { host, port, localAddress };
-    const socket = tls.connect({ ...route, servername, minVersion: "TLSv1.3", rejectUnauthorized: false });
+    const socket = tls.connect({ ...route, servername, secureContext, rejectUnauthorized: false });
     socket.setNoDelay().setTimeout(CONNECT_LIMIT_MS, () => socket.destroy(new UserError("It did not answer in time.")));
     signal?.addEventListener("abort", () => socket.destroy(new UserError("It is no longer wanted.")));
     socket.on("error", reject).once("secureConnect", () => resolve(socket));

@@ -22,9 +22,14 @@ export function memoryMiB(daemon: number): number {
   return sum(group.map((pid) => Number(/^Pss:\s+(\d+)/m.exec(procFile(pid, "smaps_rollup"))?.[1] ?? 0))) / 1024;
 }
 
+const statusMiB = (pid: number, field: string): number =>
+  Number(new RegExp(`^${field}:\\s+(\\d+)`, "m").exec(procFile(pid, "status"))?.[1] ?? 0) / 1024;
+
 /** What a process has allocated and holds. Unlike its PSS, it does not move as other programs start and end. */
-export const anonymousMiB = (pid: number): number =>
-  Number(/^RssAnon:\s+(\d+)/m.exec(procFile(pid, "status"))?.[1] ?? 0) / 1024;
+export const anonymousMiB = (pid: number): number => statusMiB(pid, "RssAnon");
+
+/** The most that a process has had resident, its share of Node's own file included. */
+export const peakMiB = (pid: number): number => statusMiB(pid, "VmHWM");
 
 export const childrenOf = (parents: number[]): number[] =>
   fs

@@ -6,17 +6,18 @@ import type { run } from "../../../master/control/jobs.control.ts";
 import type { Control } from "../../../master/control/method.ts";
 import { loadConfig } from "../../../shared/config/load.ts";
 import type { Reply } from "../../../shared/functions/fleet.ts";
+import { openFilesLimit } from "../../../shared/host/open-files.ts";
 import type { Value } from "../../../shared/values/value.ts";
 import { type FleetOptions, FleetSite } from "../../support/fleet-site.ts";
 import { claimPort } from "../../support/ports.ts";
 import { sum } from "../measure.ts";
 import type { Plan, Tally } from "./simulator.ts";
 
-/** Each process has its own source address, and stays below common limits on open files and ports. */
-const PER_PROCESS = 10_000;
+/** Each process has its own source address, and stays below the limits on ports and on open files. */
+const PER_PROCESS = Math.min(10_000, openFilesLimit() - 100);
 const DIALLING_AT_ONCE = 200;
 /** With no change in the number that are joined for this long, no more will come. */
-const STALL_MS = 60_000;
+const STALL_MS = 30_000;
 
 export class Crowd {
   readonly #tallies: Tally[] = [];
