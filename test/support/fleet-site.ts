@@ -29,7 +29,9 @@ export interface NewMinion {
 
 const hasEnded = (child: ChildProcess): boolean => child.exitCode !== null || child.signalCode !== null;
 
-/** A daemon's name is `master`, or a minion's id. Its output is in `NAME.log`. */
+export const folderOfMaster = (name: string): string => (name === "master" ? "etc" : `masters/${name}`);
+
+/** A daemon's name is `master`, `master2` and so on, or a minion's id. Its output is in `NAME.log`. */
 export class FleetSite extends Site {
   port = 0;
   readonly #daemons = new Map<string, ChildProcess>();
@@ -96,7 +98,8 @@ export class FleetSite extends Site {
 
   /** Starts a daemon, or starts it again. The master is waited for; for a minion there is `answering`. Proxies share `etc`. */
   async start(name: string, proxyCommand?: readonly string[]): Promise<void> {
-    const [command, folder] = name === "master" ? ["salt-master", "etc"] : ["salt-minion", `minions/${name}`];
+    const isMaster = /^master\d*$/.test(name);
+    const [command, folder] = isMaster ? ["salt-master", folderOfMaster(name)] : ["salt-minion", `minions/${name}`];
     const log = fs.openSync(this.path(`${name}.log`), "a");
     const [program = command, ...words] = proxyCommand ?? this.#commands.get(name) ?? [];
     const child = spawn(program, [...words, "-c", this.path(proxyCommand ? "etc" : folder)], {
@@ -108,7 +111,8 @@ export class FleetSite extends Site {
     this.#daemons.set(name, child);
     this.#names.add(name);
     await once(child, "spawn");
-    if (name === "master") await this.#until("salt '*' --preview-target --out=json", (said) => said.startsWith("["));
+    if (isMaster)
+      await this.#until(`salt -c ${folder} '*' --preview-target --out=json`, (said) => said.startsWith("["));
   }
 
   pid(name: string): number {

@@ -1,5 +1,5 @@
 // A PostgreSQL server of a test's own, in a scratch folder. The machine's own clusters are never touched.
-import { execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
@@ -31,10 +31,14 @@ export interface Postgres {
   readonly programs: string;
   /** Runs SQL as `postgres`, and gives the rows of a single statement. */
   query(sql: string, database?: string): Promise<Record<string, unknown>[]>;
+  /** Ends it as a crash would. */
+  crash(): Promise<void>;
+  /** Starts it again. */
+  start(): Promise<void>;
   close(): Promise<void>;
 }
 
-export async function startPostgres(): Promise<Postgres> {
+export async function startPostgres({ fsync = false } = {}): Promise<Postgres> {
   const [programs = "", port] = [programFolder(), await claimPort()];
   // The server refuses to run as root, and another user may not be able to enter root's TMPDIR.
   const owner = process.getuid?.() === 0 ? accountOf("nobody") : undefined;
@@ -48,27 +52,33 @@ export async function startPostgres(): Promise<Postgres> {
     port,
     listen_addresses: "127.0.0.1",
     unix_socket_directories: folder,
-    fsync: "off",
+    fsync: fsync ? "on" : "off",
     password_encryption: "scram-sha-256",
   };
   const flags = Object.entries(settings).map(([name, value]) => `--${name}=${value}`);
-  const server = spawn(`${programs}/postgres`, ["-D", "data", ...flags], {
-    ...how,
-    stdio: ["ignore", "ignore", "pipe"],
-  });
-  const ended = once(server, "exit");
+  let server: ChildProcess;
+  let ended: Promise<unknown>;
   const stop = (): boolean => server.kill("SIGQUIT");
+  async function start(): Promise<void> {
+    server = spawn(`${programs}/postgres`, ["-D", "data", ...flags], { ...how, stdio: ["ignore", "ignore", "pipe"] });
+    ended = once(server, "exit");
+    let log = "";
+    server.stderr?.on("data", (chunk) => {
+      log += chunk;
+    });
+    await until("PostgreSQL to start", () => {
+      if (server.exitCode !== null) throw new Error(`PostgreSQL ended:\n${log}`);
+      return log.includes("ready to accept connections");
+    });
+  }
+  async function crash(): Promise<void> {
+    stop();
+    await ended;
+  }
   process.once("exit", stop);
-  let log = "";
-  server.stderr.on("data", (chunk) => {
-    log += chunk;
-  });
-  await until("PostgreSQL to start", () => {
-    if (server.exitCode !== null) throw new Error(`PostgreSQL ended:\n${log}`);
-    return log.includes("ready to accept connections");
-  });
+  await start();
   return {
-    ...{ folder, port, programs },
+    ...{ folder, port, programs, crash, start },
     async query(sql, database = "postgres") {
       const client = new pg.Client({ host: folder, port, user: "postgres", database, ssl: false });
       await client.connect();
@@ -76,8 +86,7 @@ export async function startPostgres(): Promise<Postgres> {
     },
     async close() {
       process.off("exit", stop);
-      stop();
-      await ended;
+      await crash();
       fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
     },
   };

@@ -1,10 +1,9 @@
 // The fleet of examples/rolling-upgrade, with a real HAProxy, for a whole test file.
-import fs from "node:fs";
+
 import { afterAll, beforeAll } from "vitest";
 import { startTraffic } from "../../master/demo/traffic.ts";
-import { which } from "../../shared/host/exec.ts";
 import { sharedFleet } from "./fleet.ts";
-import { claimPort } from "./ports.ts";
+import { openShop } from "./shop-site.ts";
 import { slackStandIn } from "./slack.ts";
 
 export function sharedShop(size: number, options = {}) {
@@ -40,22 +39,7 @@ export function sharedShop(size: number, options = {}) {
       "slack.api_key": shop.slack.token,
     });
     await fleet.start("master");
-    fs.cpSync("examples/rolling-upgrade/salt", fleet.path("salt"), { recursive: true });
-    const ports = {};
-    for (const id of ["lb", ...nodes]) ports[id] = await claimPort();
-    const addresses = Object.fromEntries(nodes.map((id) => [id, `127.0.0.1:${ports[id]}`]));
-    fleet.configure("pillar/top.sls", { base: { "*": ["site"] } });
-    fleet.configure("pillar/site.sls", {
-      programs: { node: process.execPath, haproxy: which("haproxy") },
-      nodes: addresses,
-    });
-    for (const id of ["lb", ...nodes]) {
-      const grains = { roles: [id === "lb" ? "balancer" : "web"], home: `@ROOT@/homes/${id}`, port: ports[id] };
-      await fleet.addMinion(id, { grains, options: { "haproxy.socket": "@ROOT@/admin.sock" }, accept: false });
-    }
-    await fleet.accept(["lb", ...nodes]);
-    await fleet.ok("salt 'web*' state.apply && salt lb state.apply");
-    shop.url = `http://127.0.0.1:${ports.lb}/`;
+    shop.url = await openShop(fleet, nodes);
   });
   afterAll(() => shop.slack?.close());
   return shop;
