@@ -154,7 +154,8 @@ export class Keyring implements Keys {
   async label(keys: readonly MinionKey[], set: Labels, remove: readonly string[]): Promise<MinionKey[]> {
     checkLabels(set);
     return this.#change(keys, "label", (key, { denied }) => {
-      const labels = new Map([...[...key.labels].filter(([name]) => !remove.includes(name)), ...set].sort());
+      const kept = [...key.labels].filter(([name]) => !remove.includes(name) && !set.has(name));
+      const labels = new Map([...kept, ...set].sort());
       const isSame =
         labels.size === key.labels.size && [...labels].every(([name, value]) => key.labels.get(name) === value);
       return key.status !== "accepted" || isSame ? undefined : { own: { ...key, labels }, denied };
