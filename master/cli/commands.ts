@@ -1,5 +1,6 @@
 import type { Program } from "../../shared/cli/command.ts";
 import { optionGroups } from "../groups.ts";
+import { backupCommands } from "./backup.command.ts";
 import { checkCommands } from "./check.command.ts";
 import { cloudCommand, cloudProxyCommand } from "./cloud.command.ts";
 import { cpCommand } from "./cp.command.ts";
@@ -31,12 +32,14 @@ export const program: Program = {
     cloudProxyCommand,
     sshCommand,
     bootstrapCommand,
+    ...backupCommands,
     demoCommand,
   ],
   families: {
     cloud: "Make, list and destroy cloud resources",
     keys: "Enrol minions: their keys, labels and join tokens",
     runs: "List, show, watch, cancel and resume runs",
+    store: "Move the store to PostgreSQL",
     reactions: "List, show and replay what the reactor has done",
   },
   groups: optionGroups,

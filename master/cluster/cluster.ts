@@ -1,28 +1,29 @@
 // This master among the others on its store. A master on SQLite has none of this.
 import { randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
-import fs from "node:fs";
-import os from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Config, ownFolder } from "../../shared/config/config.ts";
 import { messageOf, UserError } from "../../shared/errors.ts";
-import { readIfThere } from "../../shared/host/atomic.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { handOutKey, keyFileIn } from "../store/key.ts";
 import { storeOptions } from "../store/store.options.ts";
 import type { Sharing, SideChannel, Store } from "../store/store.ts";
 import { Lease } from "./lease.ts";
-import { addMember, deleteHeardMessages, MEMBERS, type Member, readMembers, removeExpired, SLOTS } from "./members.ts";
+import {
+  addMember,
+  deleteHeardMessages,
+  homeOf,
+  MEMBERS,
+  type Member,
+  readMembers,
+  removeExpired,
+  SLOTS,
+} from "./members.ts";
 import { Messages } from "./messages.ts";
 import { MemberGoneError, Questions } from "./questions.ts";
 import type { Question } from "./topic.ts";
 
 const OWNERLESS_MS = 200;
-
-function homeOf(config: Config): string {
-  const { dev, ino } = fs.statSync(ownFolder(config, "data"));
-  return `${os.hostname()} ${readIfThere("/proc/sys/kernel/random/boot_id")?.toString().trim()} ${dev}:${ino}`;
-}
 
 export class Cluster {
   /** New for each life of a master. */

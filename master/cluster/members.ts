@@ -1,6 +1,10 @@
 // The rows of `masters`. Their times are the database's, so no master's clock decides who holds a lease.
+import fs from "node:fs";
+import os from "node:os";
 import { sql } from "kysely";
+import { type Config, ownFolder } from "../../shared/config/config.ts";
 import { UserError } from "../../shared/errors.ts";
+import { readIfThere } from "../../shared/host/atomic.ts";
 import type { Database } from "../store/store.ts";
 import type { Tables } from "../store/tables.ts";
 import { lastMessage } from "./messages.ts";
@@ -20,6 +24,17 @@ const fromNow = (ms: number) => sql<number>`${NOW} + ${Math.ceil(ms)}`;
 /** The earliest first. */
 export const readMembers = (db: Database): Promise<Member[]> =>
   db.selectFrom("masters").select(["id", "name", "joined", "slot", "expires"]).orderBy("joined").execute();
+
+export function homeOf(config: Config): string {
+  const { dev, ino } = fs.statSync(ownFolder(config, "data"));
+  return `${os.hostname()} ${readIfThere("/proc/sys/kernel/random/boot_id")?.toString().trim()} ${dev}:${ino}`;
+}
+
+/** The names of those of other homes whose leases have not run out. */
+export async function otherMasters(db: Database, home: string): Promise<string[]> {
+  const others = db.selectFrom("masters").select("name").where("home", "!=", home).where("expires", ">", NOW);
+  return (await others.orderBy("name").execute()).map(({ name }) => name);
+}
 
 /** An earlier master of the same home is dead, for this one holds the lock of its folder. Tell `MEMBERS` first. */
 export async function addMember(

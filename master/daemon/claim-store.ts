@@ -12,7 +12,7 @@ import type { Store } from "../store/store.ts";
 const PATIENCE_MS = 30_000;
 const RETRY_MS = 25;
 
-const isServing = (config: Config): Promise<boolean> =>
+export const isServing = (config: Config): Promise<boolean> =>
   connectControl(config).then(
     (daemon) => {
       daemon.close();
@@ -28,12 +28,14 @@ export const storePlace = (config: Config): StorePlace => ({
 });
 
 /** Waits for whoever has the store, unless that is a master that serves: then it throws `StoreLockedError`. */
-export async function claimStore(config: Config): Promise<Store> {
+export async function claim<T>(config: Config, open: () => T | Promise<T>): Promise<T> {
   for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(RETRY_MS)) {
     try {
-      return await openStore(storePlace(config));
+      return await open();
     } catch (error) {
       if (!(error instanceof StoreLockedError) || Date.now() > deadline || (await isServing(config))) throw error;
     }
   }
 }
+
+export const claimStore = (config: Config): Promise<Store> => claim(config, () => openStore(storePlace(config)));

@@ -6,6 +6,7 @@ import { daemonLogger } from "../../shared/config/logging.ts";
 import { messageOf } from "../../shared/errors.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { ServiceManager } from "../../shared/host/systemd.ts";
+import { restoreRequest, withRestoreLock } from "../backup/stand-aside.ts";
 import { keyOptions } from "../keys/keys.options.ts";
 import type { Daemon } from "./assemble.ts";
 import { reloadMaster } from "./reload.ts";
@@ -18,15 +19,15 @@ function reportOpenJobs({ jobs: { own }, log, cluster }: Daemon): void {
   if (own.length) log.warning(`These jobs have not ended, and ${heir} takes them up: ${own.join(", ")}.`);
 }
 
-/** What this master had in memory is no longer true, so it joins its cluster as a new one. */
+/** What this master had in memory is no longer true, so it begins a new life. */
 async function startAgain({ master, stop }: RunningMaster, log: Logger): Promise<RunningMaster> {
-  log.error("This master has lost its lease, and the others have its work. It starts again.");
   await stop();
   // It has nothing in hand, and may have long to wait for its store.
   const leave = (): never => process.exit(0);
   process.on("SIGTERM", leave).on("SIGINT", leave);
   for (let complaint = ""; ; await sleep(RETRY_MS)) {
     try {
+      await withRestoreLock(master.config, () => {});
       const running = await startMaster(master.config, log);
       process.off("SIGTERM", leave).off("SIGINT", leave);
       return running;
@@ -42,7 +43,7 @@ export async function serve(config: Config, read: () => Promise<Config>, started
   const log = daemonLogger(config);
   // One fault must not take the whole fleet's master down.
   process.on("unhandledRejection", (error) => log.error(`Unhandled: ${error instanceof Error ? error.stack : error}`));
-  const [orders, manager] = [new Orders<"start again">(), new ServiceManager(log)];
+  const [orders, manager] = [new Orders<"expelled" | "restore">(), new ServiceManager(log)];
   let running = await startMaster(config, log);
   const listening = `Listening on port ${running.port}`;
   const warnOfOpenDoor = (): void => {
@@ -50,7 +51,8 @@ export async function serve(config: Config, read: () => Promise<Config>, started
       log.warning("auto_accept is on: anyone who reaches the port can join.");
   };
   const announce = ({ master, port, expelled }: RunningMaster): void => {
-    void expelled.then(() => orders.give("start again"));
+    void expelled.then(() => orders.give("expelled"));
+    void restoreRequest(master).asked.then(() => orders.give("restore"));
     void manager.ready(listening);
     log.info(`${config.id} listens on port ${port}. Its fingerprint is ${master.identity.fingerprint}`);
     warnOfOpenDoor();
@@ -74,6 +76,8 @@ export async function serve(config: Config, read: () => Promise<Config>, started
   for (let order = await orders.next(); order !== "stop"; order = await orders.next()) {
     if (order === "reload") await reload(running);
     else {
+      if (order === "restore") log.warning("A backup is being restored. This master serves again when that has ended.");
+      else log.error("This master has lost its lease, and the others have its work. It starts again.");
       running = await startAgain(running, log);
       announce(running);
     }

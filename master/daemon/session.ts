@@ -78,7 +78,8 @@ class Session {
     log.info(`${id} has connected from ${this.link.address}.`);
     arrived(this.link, jids, hasLostLedger);
     // These two share a commit, so the event is stored once for each process whenever the master stops.
-    const isNew = minions.find(id)?.process?.id !== life.process;
+    const known = minions.find(id)?.process;
+    const isNew = !known || (known.id !== life.process && !life.start?.isDone);
     if (isNew) this.#announceStart(life.start);
     await minions.joined(id, { ...life, ledger });
     const call = isNew && life.start?.states;

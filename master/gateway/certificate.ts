@@ -6,13 +6,21 @@ import { UserError } from "../../shared/errors.ts";
 import { readIfThere, replaceFile } from "../../shared/host/atomic.ts";
 import { masterFingerprint } from "../../shared/protocol/identity.ts";
 
-function fingerprintIn(pem: string, file: string): string {
+export const identityFileIn = (folder: string): string => path.join(folder, "master.pem");
+
+/** Undefined unless it is a private key with its certificate. */
+export function fingerprintOf(pem: string): string | undefined {
   try {
     const certificate = new X509Certificate(pem);
-    if (certificate.checkPrivateKey(createPrivateKey(pem))) return masterFingerprint(certificate);
+    return certificate.checkPrivateKey(createPrivateKey(pem)) ? masterFingerprint(certificate) : undefined;
   } catch {
-    // Reported below, as a key that does not match is.
+    return undefined;
   }
+}
+
+function fingerprintIn(pem: string, file: string): string {
+  const fingerprint = fingerprintOf(pem);
+  if (fingerprint) return fingerprint;
   throw new UserError("It must hold a private key and its certificate. Restore it: minions refuse any other.", {
     file,
   });
@@ -76,7 +84,7 @@ export class MasterIdentity {
 }
 
 export async function loadIdentity(folder: string, keeping?: Keeping): Promise<MasterIdentity> {
-  const file = path.join(folder, "master.pem");
+  const file = identityFileIn(folder);
   const found = readIfThere(file)?.toString();
   const own = found ?? (await make());
   const fingerprint = fingerprintIn(own, file);

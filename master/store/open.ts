@@ -4,9 +4,10 @@ import { messageOf, UserError } from "../../shared/errors.ts";
 import type { Engine } from "./engine.ts";
 import { fetchKey, keyFileIn, loadSealer } from "./key.ts";
 import { MIGRATIONS } from "./migrations.ts";
+import { describeUrl } from "./postgres/url.ts";
 import { CommitQueue } from "./queue.ts";
 import { createVersion, type VersionTables } from "./schema/version.ts";
-import { lockFolder, openSqlite } from "./sqlite.ts";
+import { lockFolder, openSqlite, storeFileIn } from "./sqlite.ts";
 import type { Store } from "./store.ts";
 
 export interface StorePlace {
@@ -18,9 +19,14 @@ export interface StorePlace {
 
 type Stamp = VersionTables["store_version"];
 
-async function readStamp({ db, name }: Engine): Promise<Stamp | undefined> {
+export class UnreadableStoreError extends UserError {}
+
+export const storeNameOf = ({ data, postgres }: StorePlace): string =>
+  postgres ? describeUrl(postgres) : storeFileIn(data);
+
+export async function readStamp({ db, name }: Pick<Engine, "db" | "name">): Promise<Stamp | undefined> {
   const tables = await db.introspection.getTables().catch((error) => {
-    throw new UserError(`The store ${name} cannot be read (${messageOf(error)}). Restore it from a backup.`);
+    throw new UnreadableStoreError(`The store ${name} cannot be read (${messageOf(error)}). Restore it from a backup.`);
   });
   if (!tables.some((table) => table.name === "store_version")) return undefined;
   const stamp = await db.selectFrom("store_version").selectAll().executeTakeFirstOrThrow();
@@ -31,23 +37,29 @@ async function readStamp({ db, name }: Engine): Promise<Stamp | undefined> {
   );
 }
 
-/** Makes the store, or brings it up to date. It looks again, for another master may have done so meanwhile. */
-async function migrate(engine: Engine, keyFile: string): Promise<Stamp> {
-  const { db, types } = engine;
-  const before = await readStamp(engine);
-  if (before?.version === MIGRATIONS.length) return before;
-  const stamp = { version: MIGRATIONS.length, canary: loadSealer(keyFile, before?.canary).seal(null) };
-  const changes = [...(before ? [] : [createVersion]), ...MIGRATIONS.slice(before?.version).flat()];
-  for (const change of changes) await change(db, types);
-  await db.deleteFrom("store_version").execute();
-  await db.insertInto("store_version").values(stamp).execute();
+/** Applies the migrations that a store of this format has not had. */
+export async function upgrade({ db, types }: Engine, from: number): Promise<void> {
+  for (const change of MIGRATIONS.slice(from).flat()) await change(db, types);
+  await db.updateTable("store_version").set({ version: MIGRATIONS.length }).execute();
   // Masters of the earlier format lose their leases, and so can write no more.
   await db.deleteFrom("masters").execute();
-  return stamp;
+}
+
+/** Makes the store, or brings it up to date. It looks again, for another master may have done so meanwhile. */
+async function migrate(engine: Engine, keyFile: string): Promise<Stamp> {
+  const before = await readStamp(engine);
+  if (before?.version === MIGRATIONS.length) return before;
+  const stamp = before ?? { version: 0, canary: loadSealer(keyFile).seal(null) };
+  if (!before) {
+    await createVersion(engine.db, engine.types);
+    await engine.db.insertInto("store_version").values(stamp).execute();
+  }
+  await upgrade(engine, stamp.version);
+  return { ...stamp, version: MIGRATIONS.length };
 }
 
 /** Either way it holds the lock of the data folder until it is closed. */
-async function openEngine({ data, postgres }: StorePlace): Promise<Engine> {
+export async function openEngine({ data, postgres }: StorePlace): Promise<Engine> {
   if (!postgres) return openSqlite(data);
   const { openPostgres } = await import("./postgres/engine.ts");
   return openPostgres(postgres, lockFolder(data));

@@ -10,6 +10,7 @@ import { loadLibsql } from "./libsql.ts";
 import type { Database } from "./store.ts";
 
 const REMEMBERED_STATEMENTS = 200;
+const BUSY_MS = 10_000;
 
 /** Another process has the store open. */
 export class StoreLockedError extends UserError {}
@@ -52,28 +53,47 @@ function queriesOn(sqlite: Libsql.Database): Database {
   });
 }
 
+export const storeFileIn = (folder: string): string => path.join(folder, "store.db");
+
+/** A connection that takes no lock of ours. Closing it undoes a transaction that is open. */
+export function connectSqlite(folder: string, file: string): { db: Database; exec(sql: string): void; close(): void } {
+  const sqlite = new (loadLibsql(folder))(file);
+  // A backup's connection has the file to itself for a moment, as it opens or closes.
+  sqlite.exec(`pragma busy_timeout = ${BUSY_MS}`);
+  return {
+    db: queriesOn(sqlite),
+    exec: (sql) => void sqlite.exec(sql),
+    close() {
+      // The connection lives on until its statements are collected.
+      if (sqlite.inTransaction) sqlite.exec("rollback");
+      sqlite.close();
+    },
+  };
+}
+
 export function openSqlite(folder: string): Engine {
   const unlock = lockFolder(folder);
-  const file = path.join(folder, "store.db");
-  fs.closeSync(fs.openSync(file, "a", 0o600));
-  const sqlite = new (loadLibsql(folder))(file);
+  const file = storeFileIn(folder);
+  // To close any descriptor of the file would drop the locks that SQLite holds on it in this process.
+  if (!fs.existsSync(file)) fs.writeFileSync(file, "", { mode: 0o600 });
+  const { db, exec, close } = connectSqlite(folder, file);
   let level: string | undefined;
   return {
     name: file,
     types: { bytes: "blob" },
-    db: queriesOn(sqlite),
+    db,
     async begin(sync) {
       // Not before the first write, so that a store that is refused stays as it was.
-      if (!level) sqlite.exec("pragma journal_mode = wal; pragma journal_size_limit = 16777216");
+      if (!level) exec("pragma journal_mode = wal; pragma journal_size_limit = 16777216");
       const wanted = sync ? "full" : "normal";
-      if (level !== wanted) sqlite.exec(`pragma synchronous = ${wanted}`);
+      if (level !== wanted) exec(`pragma synchronous = ${wanted}`);
       level = wanted;
-      sqlite.exec("begin immediate");
+      exec("begin immediate");
     },
-    commit: async () => void sqlite.exec("commit"),
-    run: async (statement) => void sqlite.exec(statement),
+    commit: async () => exec("commit"),
+    run: async (statement) => exec(statement),
     async close() {
-      sqlite.close();
+      close();
       unlock();
     },
   };

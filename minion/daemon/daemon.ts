@@ -45,7 +45,7 @@ export class Daemon {
   readonly #ask: AskMaster = (method, params) => this.#link.request(method, params) as never;
   /** What `environ.setenv` has set for later jobs. None removes a variable. */
   readonly #environment: Dict = new Map();
-  readonly #wishes: StartWishes;
+  #wishes: StartWishes;
   readonly #customGrains: CustomGrains;
   /** The core grains at the start. Absent when all grains are an earlier daemon's. */
   readonly #core?: Dict;
@@ -118,6 +118,7 @@ export class Daemon {
         if (config.isProxy && !this.#knowsDevice) await this.#meetDevice(ask);
         await this.around.introduced();
         await ask("reconcile", jobs.account);
+        this.#wishes = { ...this.#wishes, isDone: true };
         void duties.review();
         await reportOutcome(config, log, ask);
       },

@@ -103,6 +103,8 @@ const startSchema = v.object({
   grains: listSchema(word),
   /** To be sent to the minion as a job. */
   states: v.optional(callSchema),
+  /** A master has done all this already. One that was restored from a backup would not know. */
+  isDone: v.optional(v.boolean()),
 });
 
 export type StartWishes = v.InferOutput<typeof startSchema>;
