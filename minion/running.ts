@@ -7,7 +7,7 @@ import type { Signature } from "../shared/functions/bind.ts";
 import type { Call } from "../shared/functions/fleet.ts";
 import { argumentList, maskCall } from "../shared/functions/secrets.ts";
 import { parseJson, toJson } from "../shared/values/json.ts";
-import { type Dict, isDict, toDict, type Value } from "../shared/values/value.ts";
+import { type Dict, isDict, type Value } from "../shared/values/value.ts";
 import { attempt, namesIn, textOf } from "./grains/system.ts";
 
 export interface Running {
@@ -22,14 +22,13 @@ export const STOP_SIGNAL = "SIGUSR2";
 
 export const socketFile = (config: Config): string => path.join(ownFolder(config, "run"), "minion.sock");
 
-const folderOf = (config: Config): string => path.join(ownFolder(config, "data"), "running");
+const folderOf = (config: Config): string => `${ownFolder(config, "data")}/running`;
 export const jidFileName = (jid: string): string => encodeURIComponent(jid).replaceAll(".", "%2E");
+const fileOf = (config: Config, jid: string): string => `${folderOf(config)}/${jidFileName(jid)}`;
 
 /** The fields of /proc/PID/stat from the state on. */
 const statOf = (pid: number | string): string[] =>
-  textOf(`/proc/${pid}/stat`)
-    .replace(/^.*\) /s, "")
-    .split(" ");
+  (attempt(() => fs.readFileSync(`/proc/${pid}/stat`, "utf8")) ?? "").replace(/^.*\) /s, "").split(" ");
 
 let boot: string | undefined;
 export const bootId = (): string => (boot ??= textOf("/proc/sys/kernel/random/boot_id"));
@@ -47,17 +46,27 @@ export const shownCall = (call: Call, definition: Signature | undefined): { fun:
 });
 
 export function noteRunning(config: Config, jid: string, pid: number, fields: Dict): void {
-  const text = toJson(new Map([...fields, ...toDict({ jid, pid, birth: birthOf(pid) })]));
-  fs.mkdirSync(folderOf(config), { recursive: true, mode: 0o700 });
-  fs.writeFileSync(path.join(folderOf(config), jidFileName(jid)), text, { mode: 0o600 });
+  const text = toJson(
+    new Map(fields)
+      .set("jid", jid)
+      .set("pid", pid)
+      .set("birth", birthOf(pid) ?? null),
+  );
+  const write = (): void => fs.writeFileSync(fileOf(config, jid), text, { mode: 0o600 });
+  try {
+    write();
+  } catch {
+    fs.mkdirSync(folderOf(config), { recursive: true, mode: 0o700 });
+    write();
+  }
 }
 
 export function forgetRunning(config: Config, jid: string): void {
-  attempt(() => fs.unlinkSync(path.join(folderOf(config), jidFileName(jid))));
+  attempt(() => fs.unlinkSync(fileOf(config, jid)));
 }
 
 export function findRunning(config: Config, jid: string): Running | undefined {
-  const shown = attempt(() => parseJson(textOf(path.join(folderOf(config), jidFileName(jid)))));
+  const shown = attempt(() => parseJson(textOf(fileOf(config, jid))));
   if (!isDict(shown)) return undefined;
   const pid = Number(shown.get("pid"));
   const birth = birthOf(pid);

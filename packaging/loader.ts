@@ -8,11 +8,13 @@ import { becomeWorker, isWorker } from "../shared/protocol/self.ts";
 
 export type PackTable = Record<string, [offset: number, size: number, cacheSize: number]>;
 
-export function readAt(descriptor: number, offset: number, size: number): Buffer {
-  const bytes = Buffer.allocUnsafeSlow(size);
+export function readAt(descriptor: number, offset: number, size: number, bytes = Buffer.allocUnsafeSlow(size)): Buffer {
   if (fs.readSync(descriptor, bytes, 0, size, offset) < size) throw new Error("This program's file is cut short.");
-  return bytes;
+  return bytes.subarray(0, size);
 }
+
+/** Most chunks fit in this, and V8 keeps none of what it is given. Memory that is used again costs no page faults. */
+const scratch = Buffer.allocUnsafeSlow(256 * 1024);
 
 export class Pack {
   readonly table: PackTable;
@@ -30,10 +32,12 @@ export class Pack {
     this.#start = offset + 4 + tableSize;
   }
 
-  read(name: string): Buffer {
+  /** Into `room`, if it is large enough. */
+  read(name: string, room?: Buffer<ArrayBuffer>): Buffer {
     const place = this.table[name];
     if (!place) throw new Error(`The pack holds no ${name}.`);
-    return readAt(this.descriptor, this.#start + place[0], place[1] + place[2]);
+    const size = place[1] + place[2];
+    return readAt(this.descriptor, this.#start + place[0], size, room && room.length >= size ? room : undefined);
   }
 
   provide(name: string, exports: unknown): void {
@@ -47,7 +51,7 @@ export class Pack {
       if (size === undefined) return this.outside(name);
       module = { exports: {} };
       this.#loaded.set(name, module);
-      const bytes = this.read(name);
+      const bytes = this.read(name, scratch);
       const script = new vm.Script(bytes.toString("utf8", 0, size), {
         filename: name,
         cachedData: bytes.length > size ? bytes.subarray(size) : undefined,

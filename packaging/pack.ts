@@ -2,7 +2,7 @@
 import path from "node:path";
 import v8 from "node:v8";
 import vm from "node:vm";
-import { type BuildOptions, build } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import { linkChunks } from "./link.ts";
 import type { PackTable } from "./loader.ts";
 import { cachedSdk, sdkChunkName, withoutSdks } from "./sdks.ts";
@@ -12,6 +12,20 @@ const EXTERNAL = ["libsql", "bufferutil", "utf-8-validate", "msgpackr-extract", 
 
 /** Libraries that `require` asks for on first use. In a chunk, they would be read at every start. */
 const ON_DEMAND = ["yaml"];
+
+/** Commander loads `child_process`, and with it most of Node's networking, for a feature that no command uses. */
+const lateChildProcess: Plugin = {
+  name: "late-child-process",
+  setup(build) {
+    const namespace = "late";
+    build.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      importer.includes("/node_modules/commander/") ? { path, namespace } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace }, ({ path }) => ({
+      contents: `exports.spawn = (...args) => process.getBuiltinModule("${path}").spawn(...args);`,
+    }));
+  },
+};
 
 async function libraryEntry(name: string): Promise<Entry> {
   return scriptEntry(name, await bundle(name, { target: "node20", minifyWhitespace: true }));
@@ -30,7 +44,7 @@ export async function chunksOf(program: string): Promise<Entry[]> {
     outdir: "dist/lib",
     write: false,
     external: [...EXTERNAL, ...ON_DEMAND],
-    plugins: [withoutSdks(sdks)],
+    plugins: [withoutSdks(sdks), lateChildProcess],
     define: { "import.meta.url": "__filename" },
     logLevel: "error",
   });

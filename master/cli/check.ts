@@ -11,7 +11,8 @@ import { tryBind } from "../../shared/functions/bind.ts";
 import type { WritingContext } from "../../shared/functions/context.ts";
 import { Catalogue } from "../../shared/functions/registry.ts";
 import type { Logger } from "../../shared/host/log.ts";
-import { createPrinter, type Printer, stdoutWriter } from "../../shared/output/printer.ts";
+import { createPrinter, type Printer } from "../../shared/output/printer.ts";
+import { writeOut } from "../../shared/output/stdout.ts";
 import { defuse } from "../../shared/output/style.ts";
 import { callOf } from "../../shared/steps/calls.ts";
 import { isDict, toDict, toValue, type Value } from "../../shared/values/value.ts";
@@ -124,7 +125,7 @@ export function graph({ words, flags, load }: Invocation<typeof GRAPH_FLAGS>): P
     const subject = await renderSubject(context, request);
     const errors = [...subject.errors, ...danglingRequisites(subject)];
     if (subject.order.length || !errors.length)
-      stdoutWriter()(`${drawGraph(subject, flags.format ?? "text")}
+      writeOut(`${drawGraph(subject, flags.format ?? "text")}
 `);
     for (const error of new Set(errors)) process.stderr.write(`${defuse(error)}\n`);
     return Number(errors.length > 0);

@@ -1,7 +1,7 @@
 // `master cloud destroy`.
 import type { Invocation } from "../../shared/cli/command.ts";
 import { UserError } from "../../shared/errors.ts";
-import { stdoutWriter } from "../../shared/output/printer.ts";
+import { writeOut } from "../../shared/output/stdout.ts";
 import { defuse } from "../../shared/output/style.ts";
 import { renderSubject } from "../check/subject.ts";
 import { counted } from "../check/wording.ts";
@@ -16,8 +16,8 @@ const AGAIN = "Run it again to finish.";
 const describe = ({ title, note, run }: Removal): string => `${run ? "-" : "="} ${title}${note ? ` (${note})` : ""}`;
 
 export async function destroySls({ words, flags, load }: Invocation<typeof DESTROY_FLAGS>): Promise<number> {
-  const [request, loaded, write] = [readRequest(words), await load(), stdoutWriter()];
-  const say = (line: string): void => void write(`${defuse(line)}\n`);
+  const [request, loaded] = [readRequest(words), await load()];
+  const say = (line: string): void => void writeOut(`${defuse(line)}\n`);
   const work: Parameters<typeof withDaemon<number>>[1] = async (daemon) => {
     const subject = await renderSubject(forChecking(masterContext(loaded, daemon)), request);
     if (subject.errors.length) throw new UserError([...subject.errors, "Nothing was deleted."].join("\n"));

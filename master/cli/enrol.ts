@@ -3,7 +3,8 @@ import fs from "node:fs";
 import { ExitError, type Invocation, USAGE } from "../../shared/cli/command.ts";
 import { UserError } from "../../shared/errors.ts";
 import { decodeText } from "../../shared/host/text.ts";
-import { createPrinter, stdoutWriter } from "../../shared/output/printer.ts";
+import { createPrinter } from "../../shared/output/printer.ts";
+import { writeOut } from "../../shared/output/stdout.ts";
 import { readPublicKey } from "../../shared/protocol/key-text.ts";
 import { writeKeyPair } from "../keys/key-files.ts";
 import { describeLabels, parseLabels } from "../keys/labels.ts";
@@ -14,7 +15,7 @@ import type { ADD_FLAGS, GENERATE_FLAGS, LABEL_FLAGS, ROTATE_FLAGS } from "./enr
 import { withKeyring } from "./keyring.ts";
 import { columns, confirmed } from "./keys.ts";
 
-const say = (line: string): void => stdoutWriter()(`${line}\n`);
+const say = (line: string): void => writeOut(`${line}\n`);
 
 export async function labelKeys({ words, flags, load }: Invocation<typeof LABEL_FLAGS>): Promise<void> {
   const [globs = "*", ...pairs] = words;

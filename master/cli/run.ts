@@ -4,6 +4,7 @@ import { ExitError, type Invocation, USAGE } from "../../shared/cli/command.ts";
 import { UserError } from "../../shared/errors.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import { createPrinter, type Printer } from "../../shared/output/printer.ts";
+import { whenReaderLeaves } from "../../shared/output/stdout.ts";
 import { defuse } from "../../shared/output/style.ts";
 import { orchestrations } from "../../shared/steps/orchestrations.ts";
 import { str } from "../../shared/values/repr.ts";
@@ -65,7 +66,7 @@ export async function run({ name, words, flags, load }: Invocation<typeof RUN_FL
   const onProgress = (line: unknown): void => {
     if (typeof line !== "string" || flags.quiet) return;
     // A stream of lines has no end of its own, so it ends with its reader.
-    if (!process.stdout.listeners("error").includes(leave)) process.stdout.on("error", leave);
+    whenReaderLeaves(leave);
     printer.write(defuse(line));
   };
   const outcome = await withDaemon(config, (daemon) =>

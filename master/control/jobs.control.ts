@@ -40,13 +40,13 @@ type News = { published: Published } | { reply: Reply };
 const GATHER_MS = 20;
 
 /** Holds news for a moment, so that a short job wakes its asker once. */
-function gatherer(progress: (news: News) => unknown): { tell(news: News): void; flush(): void } {
+function gatherer(progress: (news: News[]) => unknown): { tell(news: News): void; flush(): void } {
   const held: News[] = [];
   let timer: NodeJS.Timeout | undefined;
   function flush(): void {
     clearTimeout(timer);
     timer = undefined;
-    for (const news of held.splice(0)) progress(news);
+    if (held.length) progress(held.splice(0));
   }
   function tell(news: News): void {
     held.push(news);
@@ -56,9 +56,9 @@ function gatherer(progress: (news: News) => unknown): { tell(news: News): void; 
 }
 
 export const run = defineControl({
-  summary: "Run a job to its end. The progress is the job, and then each reply as it comes.",
+  summary: "Run a job to its end. The progress is the job, and then the replies as they come, in lists.",
   args: request,
-  async run(params, { jobs }, { progress }: Incoming<News>): Promise<Published> {
+  async run(params, { jobs }, { progress }: Incoming<News[]>): Promise<Published> {
     const job = await jobs.publish(params);
     const published = { jid: job.jid, minions: job.minions };
     const { tell, flush } = gatherer(progress);

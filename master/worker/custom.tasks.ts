@@ -12,7 +12,7 @@ import { defineTask } from "./task.ts";
 
 /** A definition without its code. */
 export interface Description extends Omit<FunctionDefinition, "run" | "args"> {
-  readonly args: readonly [string, Omit<Arg<unknown>, "schema">][];
+  readonly args: readonly [string, Omit<Arg<unknown>, "read">][];
 }
 
 export type Described =

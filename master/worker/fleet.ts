@@ -61,10 +61,13 @@ export function workerFleet(
       const request = { call, target: listed, minions, user, jid, timeoutSeconds, extra, patient: run !== undefined };
       await daemon.call<typeof jobs.run>("jobs.run", request, {
         signal: run ? undefined : job.signal,
-        onProgress(item) {
-          if (!("reply" in item)) return run?.onPublished(item.published.jid);
-          replies.set(item.reply.minion, item.reply);
-          onReply?.(item.reply);
+        onProgress(news) {
+          for (const item of news) {
+            if ("reply" in item) {
+              replies.set(item.reply.minion, item.reply);
+              onReply?.(item.reply);
+            } else run?.onPublished(item.published.jid);
+          }
         },
       });
       return minions.flatMap((minion) => replies.get(minion) ?? []);

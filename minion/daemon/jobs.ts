@@ -7,7 +7,7 @@ import { messageOf, UserError } from "../../shared/errors.ts";
 import type { FunctionDefinition } from "../../shared/functions/function.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { poll } from "../../shared/host/poll.ts";
-import { Packed } from "../../shared/protocol/codec.ts";
+import { encodedOnce, Packed } from "../../shared/protocol/codec.ts";
 import type { JobMessage, ResultMessage } from "../../shared/protocol/messages.ts";
 import type { Dispatch } from "../../shared/protocol/peer.ts";
 import { type Lease, WorkerPool } from "../../shared/protocol/worker-pool.ts";
@@ -39,6 +39,7 @@ export interface JobHost {
   readonly uplink: Uplink;
   /** Answers the workers. */
   readonly dispatch: Dispatch;
+  /** New grains are a new mapping. */
   inForce(): { grains: Dict; pillar: Dict; environment: Dict };
   /** Returns once the master has it, however long that takes. To read its value, use `unpacked`. */
   send(result: ResultMessage): Promise<unknown>;
@@ -53,6 +54,7 @@ interface Entry {
   isAdopted?: boolean;
   isCancelled?: boolean;
   delivered?: Promise<void>;
+  onDelivery?(): void;
 }
 
 /** What the daemon knows of a function. It never loads a custom one. */
@@ -61,8 +63,20 @@ type Known = Pick<FunctionDefinition, "args" | "effect" | "inline">;
 const ADOPTED_POLL_MS = 100;
 /** A job that has not ended this long after a forced cancel is stuck in a loop, and is killed. */
 const KILL_AFTER_MS = 5000;
+/** So long may word that a repeatable job has started wait for its result, to wake the master once for both. */
+const QUICK_JOB_MS = 20;
 const DRAIN_LIMIT_MS = 3000;
 const REMEMBERED_JOBS = 1000;
+
+function quickEnd(entry: Entry): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, QUICK_JOB_MS);
+    entry.onDelivery = () => {
+      clearTimeout(timer);
+      resolve();
+    };
+  });
+}
 
 export class Jobs {
   readonly #ledger: Ledger;
@@ -162,7 +176,9 @@ export class Jobs {
       if (!onlyReads) this.#ledger.begin(jid, true);
       // What only reads runs on a full disk too, for that is how an operator finds out.
       else if (!isInline) attempt(() => this.#ledger.begin(jid, false));
-      void (isInline ? this.#runHere(entry, message) : this.#runInWorker(entry, message, definition));
+      if (isInline) return void this.#runHere(entry, message);
+      void this.#runInWorker(entry, message, definition);
+      if (onlyReads || definition.effect === "idempotent") await quickEnd(entry);
     } catch (error) {
       void this.#deliver(entry, notStarted(jid, error));
     }
@@ -207,7 +223,7 @@ export class Jobs {
       else note();
       entry.lease = lease;
       const { grains, environment } = inForce();
-      const request = { jid, user, call, extra, grains, environment, mayPack: true };
+      const request = { jid, user, call, extra, grains: encodedOnce(grains), environment, mayPack: true };
       const { packed, ...answer } = (await lease.request("run", request)) as WorkerResult;
       result = packed ? { ...answer, value: new Packed(packed).asValue() } : answer;
     } catch (error) {
@@ -235,6 +251,7 @@ export class Jobs {
   }
 
   #deliver(entry: Entry, result: ResultMessage): Promise<void> {
+    entry.onDelivery?.();
     entry.delivered ??= this.#send(entry, result).catch((error) => {
       this.host.log.error(`The result of job ${entry.jid} is kept for the next start: ${messageOf(error)}`);
     });

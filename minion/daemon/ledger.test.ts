@@ -20,6 +20,17 @@ test("a new ledger knows the open jobs and results of the last, and ignores a to
   expect(["1", "2", "../3\n"].map((jid) => loadResult(config, jid)?.value)).toEqual([undefined, undefined, float(1)]);
 });
 
+test("lines outlast the blanks that they are written over", () => {
+  const { config } = testContext();
+  const jids = Array.from({ length: 1000 }, (_, jid) => String(jid).padStart(20, "0"));
+  const first = new Ledger(config);
+  for (const jid of jids) first.begin(jid, false);
+  first.close();
+  const second = new Ledger(config);
+  second.close();
+  expect([...second.open]).toEqual(jids);
+});
+
 test("it stays small, and one that was removed has a new id", () => {
   const { config } = testContext();
   const file = `${ownFolder(config, "data")}/ledger`;
@@ -30,7 +41,7 @@ test("it stays small, and one that was removed has a new id", () => {
     ledger.end(String(jid));
   }
   ledger.close();
-  expect(fs.readFileSync(file, "utf8")).toMatch(/^.{36}\n\+long\n.{0,3000}$/s);
+  expect(fs.readFileSync(file, "utf8").trimEnd()).toMatch(/^.{36}\n\+long\n.{0,3000}$/s);
   fs.rmSync(file);
   const next = new Ledger(config);
   next.close();

@@ -1,7 +1,8 @@
 // What lets a job start at most once: the ids that were started, and the results that the master does not have yet.
 //
 // The ledger is one file: its own random id, and then a line `+JID` before a job starts and `-JID` once the master has
-// its result. Appending costs one sync, where a file for each job would cost two.
+// its result. Appending costs one sync, where a file for each job would cost two. The lines are written over
+// blanks at the end of the file, so that a sync seldom has a new size to record.
 import fs from "node:fs";
 import path from "node:path";
 import { type Config, ownFolder } from "../../shared/config/config.ts";
@@ -13,9 +14,10 @@ import { attempt, namesIn } from "../grains/system.ts";
 import { jidFileName } from "../running.ts";
 
 const COMPACT_AFTER_LINES = 4000;
+const BLANKS = " ".repeat(8192);
 
-const resultsFolder = (config: Config): string => path.join(ownFolder(config, "data"), "results");
-const resultFile = (config: Config, jid: string): string => path.join(resultsFolder(config), jidFileName(jid));
+const resultsFolder = (config: Config): string => `${ownFolder(config, "data")}/results`;
+const resultFile = (config: Config, jid: string): string => `${resultsFolder(config)}/${jidFileName(jid)}`;
 
 /** Unless it is synced, a power cut may take it, and the job is then reported as lost. */
 export function saveResult(config: Config, result: ResultMessage, sync = false): void {
@@ -34,6 +36,9 @@ export class Ledger {
   readonly #file: string;
   #descriptor?: number;
   #lines = 0;
+  /** Where the lines end, and where the blanks do. */
+  #end = 0;
+  #size = 0;
 
   constructor(private readonly config: Config) {
     this.#file = path.join(ownFolder(config, "data"), "ledger");
@@ -67,7 +72,7 @@ export class Ledger {
   end(jid: string): void {
     if (!this.open.delete(jid) || this.#descriptor === undefined) return;
     this.#append("-", jid, false);
-    fs.rmSync(resultFile(this.config, jid), { force: true });
+    attempt(() => fs.unlinkSync(resultFile(this.config, jid)));
     if (this.#lines > COMPACT_AFTER_LINES) this.#compact();
   }
 
@@ -78,16 +83,24 @@ export class Ledger {
 
   #append(sign: string, jid: string, sync: boolean): void {
     if (this.#descriptor === undefined) throw new Error("The ledger is closed.");
-    // The first line break ends whatever a full disk left of the line before.
-    fs.writeFileSync(this.#descriptor, `\n${sign}${jidFileName(jid)}\n`);
-    if (sync) fs.fdatasyncSync(this.#descriptor);
+    // The first line break keeps it apart from a line that a power cut has torn.
+    const line = `\n${sign}${jidFileName(jid)}\n`;
+    const text = this.#end + line.length > this.#size ? line + BLANKS : line;
+    // What a full disk leaves of a line has no end, and the next is written over it.
+    const written = fs.writeSync(this.#descriptor, text, this.#end);
+    if (written < line.length) throw new Error("ENOSPC: no space left on device for the job log");
+    this.#size = Math.max(this.#size, this.#end + written);
+    this.#end += line.length;
     this.#lines++;
+    if (sync) fs.fdatasyncSync(this.#descriptor);
   }
 
   #compact(): void {
     const lines = [this.id, ...[...this.open].map((jid) => `+${jidFileName(jid)}`)];
-    replaceFile(this.#file, `${lines.join("\n")}\n`, { mode: 0o600, sync: true });
+    const text = `${lines.join("\n")}\n`;
+    replaceFile(this.#file, text, { mode: 0o600, sync: true });
     this.close();
-    [this.#descriptor, this.#lines] = [fs.openSync(this.#file, "a"), 0];
+    [this.#descriptor, this.#lines] = [fs.openSync(this.#file, "r+"), 0];
+    this.#end = this.#size = text.length;
   }
 }

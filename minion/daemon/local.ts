@@ -6,7 +6,7 @@ import type { Config } from "../../shared/config/config.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
 import { callSchema, dictSchema, method, valueSchema } from "../../shared/protocol/methods.ts";
 import type { JobStatus } from "../../shared/schedule/timed-job.ts";
-import type { Dict, Value } from "../../shared/values/value.ts";
+import { type Dict, isDict, type Value } from "../../shared/values/value.ts";
 
 /** How long a job waits for a master or a daemon that is away. */
 export const PATIENCE_MS = 10 * 60_000;
@@ -47,7 +47,8 @@ export const TO_WORKER = {
     user: v.string(),
     call: callSchema,
     extra: v.optional(dictSchema),
-    grains: dictSchema,
+    // They are many, and come from the daemon with every job.
+    grains: v.custom<Dict>(isDict),
     environment: dictSchema,
     mayPack: v.optional(v.boolean()),
   }),

@@ -1,5 +1,4 @@
 // The context of a job that has a master, whichever way leads there.
-import path from "node:path";
 import { ownFolder } from "../../shared/config/config.ts";
 import type { PillarSource, WritingContext } from "../../shared/functions/context.ts";
 import { completeRequest } from "../../shared/pillar/request.ts";
@@ -36,7 +35,7 @@ export function remoteContext(uplink: Uplink, parts: ContextParts & { readonly g
       where === "local" ? uplink.fireLocally?.(tag, toValue(data)) : alone.fireEvent(tag, data, where);
     return { ...alone, fireEvent };
   }
-  const cache = path.join(ownFolder(config, "cache"), "files");
+  const cache = `${ownFolder(config, "cache")}/files`;
   const served = {
     pillar: remotePillar(uplink, parts),
     files: lazyFiles(async () => (await import("./remote-files.ts")).remoteFiles(uplink.ask, cache)),

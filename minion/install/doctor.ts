@@ -6,7 +6,7 @@ import net from "node:net";
 import type { Invocation } from "../../shared/cli/command.ts";
 import type { Config } from "../../shared/config/config.ts";
 import { codeOf, messageOf, UserError } from "../../shared/errors.ts";
-import { stdoutWriter } from "../../shared/output/printer.ts";
+import { writeOut } from "../../shared/output/stdout.ts";
 import { defuse } from "../../shared/output/style.ts";
 import { type Dialled, dial, type Identity } from "../../shared/protocol/dial.ts";
 import { generateKeyPair, readPrivateKey } from "../../shared/protocol/key-text.ts";
@@ -170,15 +170,14 @@ export async function doctor({ load }: Invocation): Promise<number> {
   } catch {
     throw new UserError(`You may not read ${keyFile(config)}. Run this as root, or as the daemon's user.`);
   }
-  const write = stdoutWriter();
   let hasFailed = false;
   const show = ([verdict, subject, text]: Finding): void => {
     hasFailed ||= verdict === "FAIL";
-    write(`${verdict.padEnd(6)}${subject.padEnd(13)}${defuse(text)}\n`);
+    writeOut(`${verdict.padEnd(6)}${subject.padEnd(13)}${defuse(text)}\n`);
   };
   show(await checkDaemon(config));
   for (const address of addresses) {
-    if (addresses.length > 1) write(`\n${nameOf(address)}\n`);
+    if (addresses.length > 1) writeOut(`\n${nameOf(address)}\n`);
     for await (const finding of examine(config, address)) show(finding);
   }
   return Number(hasFailed);

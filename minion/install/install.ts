@@ -7,7 +7,7 @@ import { configFolder, DEFAULT_CONFIG_FOLDER } from "../../shared/config/load.ts
 import { UserError } from "../../shared/errors.ts";
 import { readIfThere, replaceFile } from "../../shared/host/atomic.ts";
 import { exec } from "../../shared/host/exec.ts";
-import { stdoutWriter } from "../../shared/output/printer.ts";
+import { writeOut } from "../../shared/output/stdout.ts";
 import { checkId, dropToken, keyFile, loadIdentity, readKey, tokenFile, writeSecret } from "../daemon/identity.ts";
 import { describeStatus, greetMasterOnce, masterAddresses } from "../daemon/masters.ts";
 import type { INSTALL_FLAGS, UNINSTALL_FLAGS } from "./commands.ts";
@@ -19,7 +19,7 @@ import { MINION_SERVICE } from "./unit.ts";
 /** The exit status when all is installed, and the minion cannot join as things are. */
 const NOT_JOINED = 3;
 
-const say = (line: string): void => stdoutWriter()(`${line}\n`);
+const say = (line: string): void => writeOut(`${line}\n`);
 
 function requireRoot(): void {
   if (process.getuid?.() !== 0) throw new UserError("This changes the system's services. Run it as root.");

@@ -12,7 +12,7 @@ export interface Config {
   readonly isProxy?: boolean;
   /** The configuration folder. */
   readonly directory: string;
-  /** `root_dir`. */
+  /** `root_dir`, resolved. */
   readonly root: string;
   /** Every option as the user wrote it, with the command line's over them. */
   readonly written: Dict;
@@ -35,7 +35,7 @@ const FOLDERS = {
 
 /** One of Saltern's own folders below `root_dir`. It may not exist yet. */
 export const ownFolder = ({ root, role, id, isProxy }: Config, which: keyof typeof FOLDERS): string =>
-  path.join(root, FOLDERS[which], isProxy ? `proxy/${id}` : role);
+  `${root === "/" ? "" : root}/${FOLDERS[which]}/${isProxy ? `proxy/${id}` : role}`;
 
 /** The static grains. Proxies share a configuration folder, and have a file each. */
 export const grainsFile = ({ directory, id, isProxy }: Config): string =>

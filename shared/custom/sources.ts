@@ -15,9 +15,9 @@ export interface Found<K extends Kind = Kind> extends Source<K> {
 }
 
 /** Where a sync puts each kind, in a folder named as in the tree, so that `../_utils/x.ts` leads to the same file. */
-export const syncedRoot = (config: Config): string => path.join(ownFolder(config, "cache"), "extmods");
+export const syncedRoot = (config: Config): string => `${ownFolder(config, "cache")}/extmods`;
 
-export const syncedFolder = (config: Config, kind: string): string => path.join(syncedRoot(config), `_${kind}`);
+export const syncedFolder = (config: Config, kind: string): string => `${syncedRoot(config)}/_${kind}`;
 
 /** The first wins. */
 export function foldersOf(config: Config, kind: Kind): string[] {

@@ -1,6 +1,5 @@
 // The vocabulary in which functions, states and options declare what they take. The order of a table is the order
 // of its positional arguments. Types, binding, validation, `sys.doc` and the reference all come from it.
-import * as v from "valibot";
 import { str } from "../values/repr.ts";
 import { asList, type Dict, isDict, isList, numeric, truthy, type Value } from "../values/value.ts";
 
@@ -8,7 +7,8 @@ export interface Arg<T> {
   /** What it takes, to finish the sentence "must be ...". */
   readonly type: string;
   readonly doc: string;
-  readonly schema: v.GenericSchema<unknown, T>;
+  /** Gives undefined for what it cannot take. */
+  readonly read: (value: Value) => T | undefined;
   readonly role: "required" | "optional" | "rest" | "keywords" | "unsupported";
   readonly fallback?: T;
   /** Whether None is a value of its own here. Elsewhere None means "not given". */
@@ -20,29 +20,13 @@ export interface Arg<T> {
 export type ArgTable = Readonly<Record<string, Arg<unknown>>>;
 export type Bound<Table extends ArgTable> = { [Name in keyof Table]: Table[Name] extends Arg<infer T> ? T : never };
 
-/** An argument of any valibot schema. */
-export const fromSchema = <T>(type: string, schema: v.GenericSchema<unknown, T>, doc = ""): Arg<T> => ({
-  type,
-  doc,
-  schema,
-  role: "required",
-});
-
 /** A kind of argument, from a reader that gives undefined for what it cannot take. */
 export function kind<T>(type: string, read: (value: Value) => T | undefined): (doc?: string) => Arg<T> {
-  const schema = v.pipe(
-    v.unknown(),
-    v.transform((value) => read(value as Value)),
-    v.custom<T | undefined>((value) => value !== undefined),
-  ) as v.GenericSchema<unknown, T>;
-  return (doc) => fromSchema(type, schema, doc);
+  return (doc = "") => ({ type, doc, read, role: "required" });
 }
 
 /** What `arg` makes of a value, or undefined if it cannot take it. */
-export function readAs<T>(arg: Arg<T>, value: Value): T | undefined {
-  const result = v.safeParse(arg.schema, value);
-  return result.success ? result.output : undefined;
-}
+export const readAs = <T>(arg: Arg<T>, value: Value): T | undefined => arg.read(value);
 
 function readNumber(value: Value): number | undefined {
   if (typeof value === "string") return value.trim() && !Number.isNaN(Number(value)) ? Number(value) : undefined;
@@ -118,6 +102,6 @@ export const keywords = (doc: string): Arg<Dict> => ({ ...dict(doc), role: "keyw
 
 /** An argument of Salt's that is refused by name unless it is None, False or empty. It keeps its position. */
 export const unsupported = (why: string): Arg<undefined> => ({
-  ...fromSchema("left out", v.undefined(), why),
+  ...kind("left out", () => undefined)(why),
   role: "unsupported",
 });

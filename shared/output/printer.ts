@@ -2,11 +2,12 @@
 import fs from "node:fs";
 import { ExitError, type Flags, toggle, USAGE, valued } from "../cli/command.ts";
 import type { Config } from "../config/config.ts";
-import { codeOf, messageOf, UserError } from "../errors.ts";
+import { messageOf, UserError } from "../errors.ts";
 import { flag, integer, oneOf, readAs, words } from "../functions/args.ts";
 import type { Dict, Value } from "../values/value.ts";
 import type { OutputOptions } from "./format.ts";
 import { type JsonLayout, jsonLayout, OUTPUTTER_NAMES, outputOptions, STATE_OUTPUTS } from "./output.options.ts";
+import { isTerminal, writeOut } from "./stdout.ts";
 
 export const OUTPUT_FLAGS = {
   out: valued("--out, --output <name>", `The outputter: ${OUTPUTTER_NAMES.join(", ")}`),
@@ -58,14 +59,6 @@ function fileWriter(file: string, append: boolean): (text: string) => void {
   }
 }
 
-export function stdoutWriter(): (text: string) => void {
-  // A reader such as `head` may leave early. The work goes on, and its exit status still counts.
-  process.stdout.on("error", (error) => {
-    if (codeOf(error) !== "EPIPE") throw error;
-  });
-  return (text) => void process.stdout.write(text);
-}
-
 export function wantsColour(
   flags: { noColour: boolean; forceColour: boolean },
   config: Config,
@@ -82,9 +75,9 @@ export function createPrinter(flags: Flags<typeof OUTPUT_FLAGS>, config: Config)
   if (chosen !== undefined && !OUTPUTTER_NAMES.includes(chosen)) {
     throw new ExitError(`There is no outputter '${chosen}'. Choose from ${OUTPUTTER_NAMES.join(", ")}.`, USAGE);
   }
-  const terminal = flags.outFile === undefined && process.stdout.isTTY === true;
+  const terminal = flags.outFile === undefined && isTerminal();
   const colour = wantsColour(flags, config, terminal);
-  const send = flags.outFile === undefined ? stdoutWriter() : fileWriter(flags.outFile, flags.outFileAppend);
+  const send = flags.outFile === undefined ? writeOut : fileWriter(flags.outFile, flags.outFileAppend);
   const write = (text: string): void => send(`${text}\n`);
   const settings: OutputOptions = {
     colour,

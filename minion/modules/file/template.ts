@@ -32,7 +32,9 @@ function variablesFor(name: string, source: Source | string, args: Templated, co
   // As in Salt, arguments that the state has no use for reach its template too, which may change them.
   const variables: Dict = new Map();
   const put = (value: Value, key: Value): unknown => variables.set(key, value);
-  context.state.written.forEach((value, key) => key === PLACE || put(clone(value), key));
+  context.state.written.forEach((value, key) => {
+    if (key !== PLACE) put(clone(value), key);
+  });
   toDict(own).set("context", given).forEach(put);
   given.forEach(put);
   return variables;

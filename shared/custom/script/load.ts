@@ -34,7 +34,7 @@ function check(name: string, definition: Fields, kind: Kind): void {
   if (typeof definition.summary !== "string") throw new Error(`'${name}' needs a 'summary'.`);
   if (!isObject(definition.args)) throw new Error(`'${name}' needs 'args'. For none, write args: {}.`);
   for (const [argument, arg] of Object.entries(definition.args)) {
-    if (!isObject(arg) || !arg.schema)
+    if (!isObject(arg) || typeof arg.read !== "function")
       throw new Error(`The argument '${argument}' of '${name}' must be such as text() or optional(flag()).`);
   }
 }

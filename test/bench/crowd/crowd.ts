@@ -89,7 +89,9 @@ export class Crowd {
     const [call, replies] = [{ function: name, args, kwargs: new Map() }, [] as Reply[]];
     const request = { call, target: { expression: glob, type: "glob" }, user: "crowd" };
     await (await this.control()).call<typeof run>("jobs.run", request, {
-      onProgress: (news) => "reply" in news && replies.push(news.reply),
+      onProgress: (news) => {
+        for (const item of news) if ("reply" in item) replies.push(item.reply);
+      },
     });
     const bad = replies.find(({ status }) => status !== "succeeded");
     if (bad) throw new Error(`${name} on ${bad.minion}: ${bad.status}. ${bad.value}`);
