@@ -11,6 +11,8 @@ import type { Tables } from "../store/tables.ts";
 import type { Bus, BusEvent, EventFilter } from "./bus.ts";
 
 const PAGE = 200;
+/** Larger data is left out of a page and read when its turn comes, so that a page is small whatever the events are. */
+const PAGED_BYTES = 8192;
 
 /** As Python's `isoformat` writes a time in UTC. */
 const stampOf = (time: number): string => new Date(time).toISOString().replace("Z", "000");
@@ -20,6 +22,29 @@ type Row = Tables["events"];
 async function lastEvent(db: Database): Promise<number> {
   const newest = db.selectFrom("events").select("sequence").orderBy("sequence", "desc").limit(1);
   return (await newest.executeTakeFirst())?.sequence ?? 0;
+}
+
+function pageAfter(db: Database, cursor: number) {
+  return db
+    .selectFrom("events")
+    .select(["sequence", "time", "tag", "sender", "fired_by", "owner"])
+    .select((eb) =>
+      eb
+        .case()
+        .when(eb.fn("length", ["data"]), "<=", PAGED_BYTES)
+        .then(eb.ref("data"))
+        .end()
+        .as("small"),
+    )
+    .where("sequence", ">", cursor)
+    .orderBy("sequence")
+    .limit(PAGE)
+    .execute();
+}
+
+/** Undefined if the event has expired since its page was read. */
+async function dataOf(db: Database, sequence: number): Promise<Uint8Array | undefined> {
+  return (await db.selectFrom("events").select("data").where("sequence", "=", sequence).executeTakeFirst())?.data;
 }
 
 /** In a cluster only the write can know which numbers are next. */
@@ -100,12 +125,12 @@ export class StoredBus implements Bus {
         continue;
       }
       const fired = this.last;
-      const rows = await this.store.read((db) =>
-        db.selectFrom("events").selectAll().where("sequence", ">", cursor).orderBy("sequence").limit(PAGE).execute(),
-      );
-      for (const { sequence, time, tag, sender, fired_by, data, owner } of rows) {
+      const rows = await this.store.read((db) => pageAfter(db, cursor));
+      for (const { sequence, time, tag, sender, fired_by, small, owner } of rows) {
         if (own && this.cluster && owner !== this.cluster.self) continue;
         if (pattern !== undefined && !fnmatch(tag, pattern)) continue;
+        const data = small ?? (await this.store.read((db) => dataOf(db, sequence)));
+        if (!data) continue;
         const origin = { sender: sender ?? undefined, user: fired_by ?? undefined };
         yield { sequence, time, tag, data: this.store.unseal<Dict>(data), ...origin };
       }

@@ -49,3 +49,23 @@ test("the jobs and events since the start of a run stay until it ends, and the r
   expect(await kept(2000)).toEqual([false, false, true]);
   expect(await kept(9000)).toEqual([false, false, false]);
 });
+
+test("jobs for many minions go a few at a time", async () => {
+  const { records, jobs } = (await testMaster()).master;
+  const minions = Array.from({ length: 1500 }, (_, i) => `web${i}`);
+  const job = {
+    call,
+    shown: call,
+    target: { expression: "*", type: "glob" },
+    user: "root",
+    started: 1,
+    durable: false,
+  };
+  for (const jid of [jobs.newJid(), jobs.newJid(), jobs.newJid()]) {
+    await records.add({ ...job, jid }, []);
+    await Promise.all(minions.map((minion) => records.settle({ ...DONE, jid, minion, status: "succeeded" }, false)));
+  }
+  const left: number[] = [];
+  while (await records.expire(2)) left.push((await records.list()).length);
+  expect(left).toEqual([1, 0]);
+});

@@ -29,6 +29,8 @@ export interface StoredJob {
 export type Stop = NonNullable<Tables["jobs"]["stop"]>;
 type Dispatch = Tables["dispatches"];
 
+const REPLIES_IN_A_PAGE = 2000;
+
 export const summaryOf = ({ jid, shown, target, user, started, extra }: StoredJob): JobSummary => ({
   jid,
   call: shown,
@@ -200,8 +202,12 @@ export class JobRecords {
     const work = async (db: Database): Promise<boolean> => {
       const finished = db.selectFrom("jobs").select("jid").where("jid", "not in", openJids(db));
       const rows = await finished.where("started", "<", before).orderBy("jid").limit(100).execute();
-      const jids = rows.map(({ jid }) => jid);
-      if (jids.length === 0) return false;
+      const old = rows.map(({ jid }) => jid);
+      if (old.length === 0) return false;
+      // A job for a whole fleet is a page by itself: nothing else is stored while a page goes.
+      const theirs = db.selectFrom("dispatches").select("jid").where("jid", "in", old).orderBy("jid");
+      const edge = await theirs.limit(1).offset(REPLIES_IN_A_PAGE).executeTakeFirst();
+      const jids = edge ? old.slice(0, old.indexOf(edge.jid) + 1) : old;
       for (const table of ["dispatches", "jobs"] as const)
         await db.deleteFrom(table).where("jid", "in", jids).execute();
       return true;
