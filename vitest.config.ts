@@ -5,7 +5,8 @@ import { needsPostgres } from "./test/support/postgres.ts";
 const ALL = ["{shared,minion,master,packaging,test}/**/*.test.ts"];
 const POSTGRES_ONLY = ["{master,test}/**/*.postgres.test.ts"];
 const ON_BOTH_STORES = [
-  "master/{store,bus,jobs,keys,reactor,backup}/*.test.ts",
+  "master/{store,bus,jobs,keys,reactor}/*.test.ts",
+  "master/backup/backup.test.ts",
   "master/runs/locks.test.ts",
   "master/daemon/{schedule,expiry}.test.ts",
   "test/end-to-end/{runs,mine,backup}.test.ts",

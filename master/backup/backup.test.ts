@@ -6,19 +6,11 @@ import { scratch } from "../../test/support/scratch.ts";
 import { ScriptedMinion } from "../../test/support/scripted-minion.ts";
 import { storePlace } from "../daemon/claim-store.ts";
 import { backUp } from "./backup.ts";
-import type { Contents, Page } from "./contents.ts";
-import { readBackup, writeBackup } from "./file.ts";
+import { readBackup } from "./file.ts";
 import { restore } from "./restore.ts";
 import { withSnapshot } from "./snapshot.ts";
 
 const placeOf = ({ master }: TestMaster) => storePlace(master.config);
-const NO_ROWS: Contents = { version: 1, counts: {}, async *pages() {} };
-
-async function rowsIn(contents: Contents | undefined, table: string): Promise<Page["rows"]> {
-  const rows: Page["rows"][] = [];
-  for await (const page of contents?.pages() ?? []) if (page.table === table) rows.push(page.rows);
-  return rows.flat();
-}
 
 async function backupOf(running: TestMaster): Promise<string> {
   const file = `${scratch()}/backup`;
@@ -42,37 +34,6 @@ test("a snapshot stays as it was while the master goes on writing, and comes in 
     }
     expect([new Set(sequences).size, sequences.length, snapshot?.counts.events]).toEqual([700, 700, 700]);
   });
-});
-
-test("a file that is cut anywhere, has any byte changed, or is newer, is refused", async () => {
-  const file = `${scratch()}/backup`;
-  async function* pages(): AsyncIterable<Page> {
-    yield { table: "mine", columns: ["name", "entry"], rows: [["naïve", Buffer.from([0, 255])]] };
-  }
-  await writeBackup(file, { ...NO_ROWS, pages }, {});
-  expect(await rowsIn(readBackup(file), "mine")).toEqual([["naïve", Buffer.from([0, 255])]]);
-  const whole = fs.readFileSync(file);
-  for (let at = 0; at < whole.length; at++) {
-    for (const bytes of [whole.subarray(0, at), whole.map((byte, place) => (place === at ? byte ^ 1 : byte))]) {
-      fs.writeFileSync(file, bytes);
-      expect(() => readBackup(file)).toThrow(/cut short or damaged|not a file that 'master backup' made/);
-    }
-  }
-  await writeBackup(file, { ...NO_ROWS, version: 999 }, {});
-  expect(() => readBackup(file)).toThrow(/newer release .* format 999/);
-});
-
-test("only a backup is written over, and only by a whole one", async () => {
-  const root = scratch({ notes: "mine" });
-  await expect(writeBackup(`${root}/notes`, NO_ROWS, {})).rejects.toThrow("is not a backup");
-  await expect(writeBackup(root, NO_ROWS, {})).rejects.toThrow("is not a backup");
-  await expect(writeBackup(`${root}/no/such`, NO_ROWS, {})).rejects.toThrow("no/such: It could not be written");
-  await writeBackup(`${root}/backup`, NO_ROWS, { store: "first" });
-  const pages = (): never => {
-    throw new Error("The store went away.");
-  };
-  await expect(writeBackup(`${root}/backup`, { ...NO_ROWS, pages }, {})).rejects.toThrow("went away");
-  expect([fs.readdirSync(root), readBackup(`${root}/backup`).keys]).toEqual([["backup", "notes"], { store: "first" }]);
 });
 
 test("a store is not backed up without the key that opens it", async () => {

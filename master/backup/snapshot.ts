@@ -30,7 +30,7 @@ const STATEMENT_MS = 600_000;
 
 function readSqlite(folder: string): Reader | undefined {
   const name = storeFileIn(folder);
-  if (!fs.existsSync(name)) return undefined;
+  if (!fs.statSync(name, { throwIfNoEntry: false })) return undefined;
   const { db, exec, close } = connectSqlite(folder, name);
   exec("begin");
   return {

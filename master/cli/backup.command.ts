@@ -2,7 +2,10 @@ import { defineCommand, toggle } from "../../shared/cli/command.ts";
 
 export const RESTORE_FLAGS = { yes: toggle("-y, --yes", "Do not ask before replacing a store that is in use") };
 
-const work = (): Promise<typeof import("./backup.ts")> => import("./backup.ts");
+async function perform(work: (commands: typeof import("./backup.ts")) => Promise<void>): Promise<void> {
+  const commands = await import("./backup.ts");
+  await work(commands).catch(commands.explainStoreError);
+}
 
 export const backupCommands = [
   defineCommand({
@@ -11,7 +14,7 @@ export const backupCommands = [
     words: "<file>",
     flags: {},
     examples: ["/var/backups/saltern.backup"],
-    run: async (invocation) => (await work()).backup(invocation),
+    run: (invocation) => perform(({ backup }) => backup(invocation)),
   }),
   defineCommand({
     name: "restore",
@@ -19,7 +22,7 @@ export const backupCommands = [
     words: "<file>",
     flags: RESTORE_FLAGS,
     examples: ["/var/backups/saltern.backup --yes"],
-    run: async (invocation) => (await work()).restoreFile(invocation),
+    run: (invocation) => perform(({ restoreFile }) => restoreFile(invocation)),
   }),
   defineCommand({
     name: "store migrate",
@@ -27,6 +30,6 @@ export const backupCommands = [
     words: "[url]",
     flags: {},
     examples: ["postgres://saltern@db.example.com/saltern"],
-    run: async (invocation) => (await work()).migrate(invocation),
+    run: (invocation) => perform(({ migrate }) => migrate(invocation)),
   }),
 ];

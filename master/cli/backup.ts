@@ -1,7 +1,7 @@
 // `master backup`, `master restore` and `master store migrate`.
 import { ExitError, type Invocation, USAGE } from "../../shared/cli/command.ts";
 import type { Config } from "../../shared/config/config.ts";
-import { UserError } from "../../shared/errors.ts";
+import { codeOf, messageOf, UserError } from "../../shared/errors.ts";
 import { defuse } from "../../shared/output/style.ts";
 import { backUp } from "../backup/backup.ts";
 import { type Counts, total } from "../backup/contents.ts";
@@ -32,6 +32,12 @@ const named = (names: readonly string[]): string =>
 /** Ending by a signal would leave a draft behind. */
 function exitOnSignals(): void {
   process.once("SIGINT", () => process.exit(130)).once("SIGTERM", () => process.exit(143));
+}
+
+/** An engine's own error, such as a full disk or a missing grant, is no fault of ours. */
+export function explainStoreError(error: unknown): never {
+  if (!/^(SQLITE_\w+|[\dA-DF-Z][\dA-Z]{4})$/.test(codeOf(error) ?? "")) throw error;
+  throw new UserError(`The database said: ${messageOf(error)}. Nothing was changed.`);
 }
 
 export async function backup({ words: [file = ""], load }: Invocation): Promise<void> {
