@@ -27,6 +27,11 @@ export const howToGoOn = (id: string): string =>
 const isAway = (error: unknown): boolean =>
   error instanceof LinkClosedError || error instanceof MasterNotRunningError || codeOf(error) === "ECONNRESET";
 
+const whileAway = ({ written }: Config, id: string): string =>
+  String(written.get("store")).startsWith("postgres")
+    ? `The master is away, and this waits for it. Any other of its cluster goes on with the run, and shows it with 'master runs attach ${id}'.`
+    : "The master is away. The run goes on when it is back, and this waits for that.";
+
 /** Gives the page with the outcome. A master that goes away is waited for. */
 async function followToEnd(config: Config, id: string, display: Display): Promise<Page & { outcome: Outcome }> {
   const seen: { page?: Page; away?: boolean } = {};
@@ -42,7 +47,7 @@ async function followToEnd(config: Config, id: string, display: Display): Promis
       await control.call<typeof follow>("runs.follow", { id, after }, { onProgress }).finally(control.close);
     } catch (error) {
       if (!isAway(error)) throw error;
-      if (!seen.away) display.say("The master is away. The run goes on when it is back, and this waits for that.");
+      if (!seen.away) display.say(whileAway(config, id));
       seen.away = true;
     }
     if (seen.page?.outcome) return { ...seen.page, outcome: seen.page.outcome };

@@ -29,6 +29,8 @@ export async function connectControl(config: Config): Promise<Control & { close(
   }).catch((error) => {
     throw explain(error, controlSocketPath(config));
   });
-  const peer = new Peer(streamChannel(socket, socket));
+  const peer = new Peer(streamChannel(socket, socket), {
+    dispatch: (method, text) => method === "notice" && process.stderr.write(`${text}\n`),
+  });
   return { call: peer.request.bind(peer) as Control["call"], close: () => peer.close() };
 }

@@ -11,7 +11,7 @@ test("a turn is claimed once, also after a restart", async () => {
   const claims = await Promise.all([1, 2].map(() => claimTurn(first.master.store, "job", turn(now))));
   expect(claims).toEqual([true, false]);
   const { store } = (await first.restart()).master;
-  const later = [now, now - 500, now + 1, now - 5000].map((time) => claimTurn(store, "job", turn(time)));
+  const later = [now, now - 500, now + 1, now - 600_000].map((time) => claimTurn(store, "job", turn(time)));
   expect(await Promise.all(later)).toEqual([false, false, true, true]);
 });
 

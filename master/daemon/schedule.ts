@@ -15,6 +15,9 @@ import type { giveReturn } from "../worker/schedule.tasks.ts";
 
 /** One statement, so of the masters that share a store only one gets a turn. */
 export async function claimTurn(store: Store, name: string, { time, from, to }: Claim): Promise<boolean> {
+  const asked = performance.now();
+  // While this waits for the store, another master may take a later turn, and that is no sign of a wrong clock.
+  const latest = (): number => to + Math.round(performance.now() - asked);
   const claimed = await store.write((db) =>
     db
       .insertInto("schedule_turns")
@@ -23,7 +26,7 @@ export async function claimTurn(store: Store, name: string, { time, from, to }: 
         conflict
           .column("name")
           .doUpdateSet({ turn: time })
-          .where((eb) => eb.or([eb("schedule_turns.turn", "<=", from), eb("schedule_turns.turn", ">", to)])),
+          .where((eb) => eb.or([eb("schedule_turns.turn", "<=", from), eb("schedule_turns.turn", ">", latest())])),
       )
       .returning("name")
       .execute(),

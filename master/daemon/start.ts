@@ -82,7 +82,7 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
     await runsOf(master).ready;
     if (!cluster) reactorOf(master).begin();
     void keepSweeping(master);
-    undo.push(await openControlSocket(config, { dispatch: control, onFault }));
+    undo.push(await openControlSocket(config, { dispatch: control, onFault }, cluster));
     const { metrics_interface, metrics_port } = masterOptions.read(config);
     if (metrics_port) {
       const { openMonitoring } = await import("./monitoring.ts");

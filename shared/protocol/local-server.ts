@@ -11,7 +11,7 @@ import { Peer, type PeerOptions } from "./peer.ts";
 export async function serveLocally(
   file: string,
   address: () => string,
-  options: PeerOptions,
+  options: PeerOptions & { onPeer?(peer: Peer): void },
 ): Promise<(reason?: string) => void> {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.chmodSync(path.dirname(file), 0o700);
@@ -20,6 +20,7 @@ export async function serveLocally(
   const server = net.createServer((socket) => {
     const peer = new Peer(streamChannel(socket, socket), options);
     peers.add(peer);
+    options.onPeer?.(peer);
     void peer.closed.then(() => peers.delete(peer));
   });
   await new Promise<void>((resolve, reject) => server.on("error", reject).listen(address(), resolve));

@@ -52,6 +52,7 @@ export class TimedJob {
   readonly #timers = new Map<NodeJS.Timeout, () => number>();
   #isClosed = false;
   #owesRun = false;
+  #claiming = 0;
 
   constructor(
     readonly entry: Entry,
@@ -122,7 +123,7 @@ export class TimedJob {
     this.#wait(leftMs, LONGEST_TIMER_MS, () => {
       // A little lateness does not add up, and turns that a stall passed over are not made up for.
       this.#repeat(periodMs, -leftMs() < periodMs / 20 ? due : performance.now());
-      this.#turn(steadyClaim(periodMs));
+      if (!this.#claiming) this.#turn(steadyClaim(periodMs));
     });
   }
 
@@ -158,11 +159,14 @@ export class TimedJob {
 
   async #take(call: Call, claim: Claim): Promise<void> {
     const { name } = this.entry;
+    this.#claiming++;
     try {
       if ((await this.host.claim(name, claim)) && !this.#isClosed) await this.runNow(call);
     } catch (error) {
       this.#status.error = messageOf(error);
       this.host.log.error(`The scheduled job '${name}' was not started: ${messageOf(error)}`);
+    } finally {
+      this.#claiming--;
     }
   }
 }
