@@ -193,7 +193,9 @@ export class Keyring implements Keys {
     const status = policy(offer.id);
     if (status === known) return undefined;
     if (!own && status !== "accepted" && this.#ids[status].size >= maxPending) {
-      throw new UserError(`The master has ${maxPending} ${status} keys, and takes no more until some are dealt with.`);
+      throw new UserError(
+        `The master has ${maxPending} ${status} keys, and takes no more until some are dealt with (max_pending_keys).`,
+      );
     }
     return withOwn(keyOf(offer, status), denied);
   }

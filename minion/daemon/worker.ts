@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../shared/config/config.ts";
 import { adoptLimits } from "../../shared/config/limits.options.ts";
 import { loggerFor } from "../../shared/config/logging.ts";
-import { messageOf, UserError } from "../../shared/errors.ts";
+import { codeOf, messageOf, UserError } from "../../shared/errors.ts";
 import type { WritingContext } from "../../shared/functions/context.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { encodedOnce, Packed } from "../../shared/protocol/codec.ts";
@@ -29,6 +29,7 @@ import { connectToDaemon } from "./socket.ts";
 /** How long a job that was told to end has to say how far it got. */
 const END_GRACE_MS = 2000;
 const FIND_DAEMON_EVERY_MS = 100;
+const SAVE_AGAIN_MS = 500;
 
 /** Gives the way to put back what a job can change of its process. */
 function rememberProcess(): (changes: Dict) => void {
@@ -86,7 +87,7 @@ class Worker {
       this.#reset(request.environment);
       const result = await this.#perform(job, request);
       const value = encodedOnce(result.value);
-      this.#keep({ ...result, value }, job.hasWorkAfterwards);
+      await this.#keep({ ...result, value }, job.hasWorkAfterwards);
       if (job.hasWorkAfterwards) {
         // Scheduled jobs go on while the master is away, and each would hold a worker until it is back.
         if (!request.extra?.has("schedule"))
@@ -137,12 +138,25 @@ class Worker {
     return refusal ? { jid, value: refusal, retcode: 1 } : runJob(context, job, call, extra);
   }
 
-  /** The result is saved before the job stops counting as running, so that a daemon always finds one or the other. */
-  #keep(result: ResultMessage, sync: boolean): void {
+  /** Gives what went wrong, if anything. */
+  #save(result: ResultMessage, sync: boolean): unknown {
     try {
-      saveResult(this.config, result, sync);
+      return saveResult(this.config, result, sync);
     } catch (error) {
-      this.#log.error(`The result of job ${result.jid} could not be saved: ${messageOf(error)}`);
+      return error;
+    }
+  }
+
+  /**
+   * The result is saved before the job stops counting as running, so that a daemon always finds one or the other. With
+   * its daemon gone, a worker on a full disk has the only copy, and waits for room.
+   */
+  async #keep(result: ResultMessage, sync: boolean): Promise<void> {
+    let error = this.#save(result, sync);
+    if (error) this.#log.error(`The result of job ${result.jid} could not be saved: ${messageOf(error)}`);
+    while (codeOf(error) === "ENOSPC" && !this.parent.isOpen) {
+      await sleep(SAVE_AGAIN_MS);
+      error = this.#save(result, sync);
     }
     forgetRunning(this.config, result.jid);
   }
@@ -151,7 +165,8 @@ class Worker {
     job.end();
     setTimeout(() => {
       if (this.#job !== job) return;
-      if (!loadResult(this.config, job.jid)) this.#keep(lostResult(job.jid, "It was told to end."), false);
+      if (!loadResult(this.config, job.jid)) this.#save(lostResult(job.jid, "It was told to end."), false);
+      forgetRunning(this.config, job.jid);
       process.exit(0);
     }, END_GRACE_MS);
   }

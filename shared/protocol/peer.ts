@@ -31,7 +31,7 @@ export interface RequestOptions<Item = unknown> {
 export interface PeerOptions {
   /** Answers the other end. What it throws is thrown there. */
   readonly dispatch?: Dispatch;
-  /** Beat this often, and end the link after three silent periods. Both ends must ask for it. */
+  /** Beat this often, and end the link within three silent periods. Both ends must ask for it. */
   readonly heartbeatMs?: number;
   /** The link is ended rather than hold more than this for an end that does not read. */
   readonly maxBufferedBytes?: number;
@@ -45,6 +45,8 @@ export interface PeerOptions {
 
 const [REQUEST, NOTICE, ANSWER, ERROR, PROGRESS, ABORT, BEAT] = [0, 1, 2, 3, 4, 5, 6];
 const ERRORS = [ArgumentError, UnknownFunctionError, UserError];
+/** The third silent period is cut short, so that late timers do not take the whole beyond three. */
+const LAST_PERIOD = 0.85;
 const HIGH_WATER_BYTES = 1 << 20;
 /** By how much two clocks may drift apart: one part in a thousand. */
 const DRIFT = 0.001;
@@ -99,7 +101,7 @@ export class Peer {
   /** Changes `heartbeatMs`, once both ends have agreed on another. */
   beatEvery(ms: number): void {
     clearInterval(this.#timer);
-    if (this.isOpen) this.#timer = setInterval(() => this.#beat(), ms).unref();
+    if (this.isOpen) this.#timer = setInterval(() => this.#beat(ms), ms).unref();
   }
 
   get isOpen(): boolean {
@@ -182,9 +184,12 @@ export class Peer {
   }
 
   /** Counting beats, not time, means that a pause of this process is not held against the other. */
-  #beat(): void {
-    if (++this.#silentBeats >= 3) this.close(WENT_SILENT);
-    else this.#send([BEAT, performance.now()]);
+  #beat(periodMs: number): void {
+    if (++this.#silentBeats === 2) {
+      const closeIfSilent = (): unknown => this.#silentBeats >= 2 && this.close(WENT_SILENT);
+      setTimeout(closeIfSilent, periodMs * LAST_PERIOD).unref();
+    }
+    this.#send([BEAT, performance.now()]);
   }
 
   #receive(frame: Uint8Array): void {

@@ -48,7 +48,8 @@ interface Worker {
 const LINK_DESCRIPTOR = 3;
 
 function describeEnd(code: number | null, signal: string | null, memoryMiB: number): string {
-  if (signal === "SIGABRT" || signal === "SIGTRAP") return `most likely ran out of its ${memoryMiB} MiB of memory`;
+  if (signal === "SIGABRT" || signal === "SIGTRAP")
+    return `most likely ran out of its ${memoryMiB} MiB of memory (worker_memory)`;
   return signal ? `was killed by ${signal}` : `ended with status ${code}`;
 }
 

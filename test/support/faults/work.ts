@@ -4,6 +4,7 @@ import { type FaultSite, MINIONS, type Setup } from "./site.ts";
 
 export const STEPS = ["a", "b", "c"];
 export const TICK_SECONDS = 2;
+const LONGEST_PAUSE_MS = 15_000;
 
 const step = (name: string): string =>
   `${name}: {salt.function: [name: cmd.run, tgt: 'web*', arg: ['/srv/piece {{ pillar.name }}${name}']]}\n`;
@@ -58,7 +59,13 @@ export class Work {
   /** Keeps all three kinds going, and returns once what was asked before `stop` has been answered. */
   async keepUp(stop: AbortSignal): Promise<void> {
     const repeat = async (pauseMs: number, ask: (number: number) => Promise<unknown>): Promise<void> => {
-      for (; !stop.aborted; await sleep(pauseMs, undefined, { signal: stop }).catch(() => {})) await ask(++this.#count);
+      while (!stop.aborted) {
+        const start = performance.now();
+        await ask(++this.#count);
+        // On a slow machine the work would pile up faster than it is done.
+        const slowMs = Math.min(3 * (performance.now() - start), LONGEST_PAUSE_MS);
+        await sleep(Math.max(pauseMs, slowMs), undefined, { signal: stop }).catch(() => {});
+      }
     };
     await Promise.all([
       repeat(700, (number) => this.#job(`job${number}`)),
