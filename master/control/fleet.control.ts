@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import type { BusEvent, Life, Presence } from "../../shared/functions/fleet.ts";
 import { sleepUntil } from "../../shared/functions/journal.ts";
-import { listSchema } from "../../shared/protocol/methods.ts";
+import { listSchema, targetSchema } from "../../shared/protocol/methods.ts";
 import type { Incarnation } from "../keys/keys.ts";
 import { defineControl } from "./method.ts";
 
@@ -10,6 +10,12 @@ export const newJid = defineControl({
   summary: "A job id that no job has.",
   args: v.object({}),
   run: (_params, { jobs }) => jobs.newJid(),
+});
+
+export const prepare = defineControl({
+  summary: "The minions that a target names, and an id for a job on them.",
+  args: targetSchema,
+  run: async (target, { minions, jobs }) => ({ minions: await minions.resolve(target), jid: jobs.newJid() }),
 });
 
 export const repeatable = defineControl({

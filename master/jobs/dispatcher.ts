@@ -6,6 +6,7 @@ import type { Reply } from "../../shared/functions/fleet.ts";
 import type { FunctionDefinition } from "../../shared/functions/function.ts";
 import { argumentList, maskCall } from "../../shared/functions/secrets.ts";
 import type { Logger } from "../../shared/host/log.ts";
+import { isLarge } from "../../shared/protocol/codec.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
 import { checkReturners, returnersIn } from "../../shared/returners/request.ts";
 import type { Bus } from "../bus/bus.ts";
@@ -212,12 +213,12 @@ export class Dispatcher implements Jobs {
       announceReply(bus, job, reply);
       return settled;
     };
-    // Other minions' results follow, or the next step of its run.
-    const stored = replies.size + 1 < minions.length || job.patient ? records.unhurried(store) : store();
+    // Other minions' results follow, or the next step of its run; and a large one should reach its asker first.
+    const mayWait = replies.size + 1 < minions.length || job.patient || isLarge(value);
+    const stored = mayWait ? records.unhurried(store) : store();
     // Told at once, so that the next step of a run shares this commit. Until then the minion keeps the result.
     this.#deliver(dispatch.flight, reply);
-    await stored;
-    if (job.patient) await this.#untilNextJob();
+    await Promise.all([stored, job.patient && this.#untilNextJob()]);
   }
 
   /** Lets the receipts of a run's step leave together with its next job, which spares each minion a wake-up. */

@@ -2,6 +2,7 @@
 import type { Job } from "../../shared/functions/context.ts";
 import type { Fleet } from "../../shared/functions/fleet.ts";
 import type { Keeper } from "../../shared/steps/journal/replay.ts";
+import type { prepare } from "../control/fleet.control.ts";
 import type { cancel } from "../control/jobs.control.ts";
 import { workerFleet } from "../worker/fleet.ts";
 import type { TaskContext } from "../worker/task.ts";
@@ -21,8 +22,22 @@ export function runFleet(
   };
   const onPublished = (jid: string): void => whenPublished.get(jid)?.();
   const fleet = workerFleet(config, daemon, job, { started, onPublished });
+  /** A step mostly wants an id right after its minions. It is not kept for later, since an id tells the time. */
+  let spareJid: string | undefined;
   return {
     ...fleet,
+    async resolve(target) {
+      if (target.ssh) return fleet.resolve(target);
+      const { minions, jid } = await daemon.call<typeof prepare>("fleet.prepare", target);
+      spareJid = jid;
+      setImmediate(() => (spareJid = undefined));
+      return minions;
+    },
+    async newJid() {
+      const jid = spareJid;
+      spareJid = undefined;
+      return jid ?? fleet.newJid();
+    },
     async run(minions, call, options) {
       const jid = options?.jid ?? (await fleet.newJid());
       // No sync of its own: the job's comes next, and makes every earlier write durable too.

@@ -14,6 +14,8 @@ export interface Engine {
   readonly sharing?: Sharing;
   /** Returns once no other process is writing. */
   begin(sync: boolean): Promise<void>;
+  /** Makes every commit so far durable. Absent where each is anyway. */
+  sync?(): void;
   commit(): Promise<void>;
   /** Another statement of transaction control. */
   run(statement: string): Promise<void>;

@@ -8,6 +8,7 @@ type Kind = "read" | "write" | "synced write";
 
 interface Operation {
   readonly kind: Kind;
+  readonly isUnhurried: boolean;
   work(db: Database): Promise<unknown>;
   resolve(value: unknown): void;
   reject(error: unknown): void;
@@ -21,13 +22,16 @@ export class CommitQueue {
   #lingering?: NodeJS.Timeout;
   #isUnhurried = false;
   #isClosed = false;
+  /** Writes that are committed, and wait for a sync. */
+  #unsynced: { settle(): void; reject(error: unknown): void }[] = [];
+  #syncing?: NodeJS.Timeout;
 
   constructor(private readonly engine: Engine) {}
 
   add<T>(kind: Kind, work: (db: Database) => Promise<T>): Promise<T> {
     if (this.#isClosed) return Promise.reject(new UserError("The master is stopping."));
     return new Promise((resolve, reject) => {
-      this.#queued.push({ kind, work, resolve, reject });
+      this.#queued.push({ kind, isUnhurried: this.#isUnhurried, work, resolve, reject });
       if (!this.#isUnhurried) this.hurry();
       else if (!this.#draining) this.#lingering ??= setTimeout(() => this.hurry(), LINGER_MS);
     });
@@ -54,6 +58,7 @@ export class CommitQueue {
     this.engine.stopWaiting?.();
     this.hurry();
     await this.#draining;
+    this.#sync();
     await this.engine.close();
   }
 
@@ -62,7 +67,7 @@ export class CommitQueue {
       await nextTurn();
       const batch = this.#queued.splice(0);
       try {
-        for (const settle of await this.#transact(batch)) settle();
+        await this.#commit(batch);
       } catch (error) {
         // The engine may have rolled back by itself, as SQLite does on a full disk.
         await this.engine.run("rollback").catch(() => {});
@@ -72,13 +77,46 @@ export class CommitQueue {
     this.#draining = undefined;
   }
 
+  /**
+   * Unhurried writes that are swept along by one that needs no sync wait a little for the next that does. So a run's
+   * step costs one sync, though its results and its next job are committed apart.
+   */
+  async #commit(batch: readonly Operation[]): Promise<void> {
+    const synced = batch.filter(({ kind }) => kind === "synced write");
+    const mayWait =
+      synced.every(({ isUnhurried }) => isUnhurried) &&
+      batch.some(({ kind, isUnhurried }) => kind === "write" && !isUnhurried);
+    const syncsApart = this.engine.sync !== undefined && (mayWait || this.#unsynced.length > 0);
+    const outcomes = await this.#transact(batch, synced.length > 0 && !syncsApart);
+    batch.forEach(({ kind, reject }, index) => {
+      const settle = outcomes[index] as () => void;
+      if (syncsApart && kind === "synced write") this.#unsynced.push({ settle, reject });
+      else settle();
+    });
+    if (!syncsApart || !synced.length) return;
+    if (mayWait) this.#syncing ??= setTimeout(() => this.#sync(), LINGER_MS);
+    else this.#sync();
+  }
+
+  #sync(): void {
+    clearTimeout(this.#syncing);
+    this.#syncing = undefined;
+    const waiting = this.#unsynced.splice(0);
+    try {
+      if (waiting.length) this.engine.sync?.();
+      for (const { settle } of waiting) settle();
+    } catch (error) {
+      for (const { reject } of waiting) reject(error);
+    }
+  }
+
   /** A batch that an outage cuts off is done again, unless it turns out to have been committed. */
-  async #transact(batch: readonly Operation[]): Promise<(() => void)[]> {
+  async #transact(batch: readonly Operation[], sync: boolean): Promise<(() => void)[]> {
     const writes = batch.some(({ kind }) => kind !== "read");
     for (;;) {
       const outcomes: (() => void)[] = [];
       try {
-        if (writes) await this.engine.begin(batch.some(({ kind }) => kind === "synced write"));
+        if (writes) await this.engine.begin(sync);
         for (const operation of batch) outcomes.push(await this.#attempt(operation, writes));
         if (writes) await this.engine.commit();
         return outcomes;

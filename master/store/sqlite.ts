@@ -4,6 +4,7 @@ import path from "node:path";
 import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
 import type Libsql from "libsql";
 import { codeOf, UserError } from "../../shared/errors.ts";
+import { syncPath } from "../../shared/host/atomic.ts";
 import { queriesOver } from "./dialect.ts";
 import type { Engine } from "./engine.ts";
 import { loadLibsql } from "./libsql.ts";
@@ -90,6 +91,8 @@ export function openSqlite(folder: string): Engine {
       level = wanted;
       exec("begin immediate");
     },
+    // SQLite holds no lock on the log, so closing it here drops none. A checkpoint syncs what it takes from there.
+    sync: () => syncPath(`${file}-wal`),
     commit: async () => exec("commit"),
     run: async (statement) => exec(statement),
     async close() {

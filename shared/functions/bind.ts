@@ -30,8 +30,7 @@ export function assign(
   const extra: Dict = new Map();
   let used = 0;
   let takesExtra = false;
-  for (const name in args) {
-    const role = args[name]?.role;
+  for (const [name, { role }] of layoutOf(args).entries) {
     if (role === "keywords") takesExtra = given.set(name, extra).size > 0;
     else if (role === "rest") {
       given.set(name, positional.slice(used));
@@ -79,6 +78,25 @@ export function readArg(name: string, arg: Arg<unknown>, value: Value | undefine
   return read;
 }
 
+interface Layout {
+  readonly entries: readonly (readonly [string, Arg<unknown>])[];
+  /** What a call with no arguments binds to. An object of many fields is quicker to copy than to fill, and to use. */
+  readonly defaults: Readonly<Record<string, unknown>>;
+}
+
+const layouts = new WeakMap<ArgTable, Layout>();
+
+function layoutOf(table: ArgTable): Layout {
+  let layout = layouts.get(table);
+  if (!layout) {
+    const entries = Object.entries(table);
+    const defaults = Object.fromEntries(entries.map(([name, arg]) => [name, readArg(name, arg, undefined, [])]));
+    layout = { entries, defaults };
+    layouts.set(table, layout);
+  }
+  return layout;
+}
+
 /** Binds as far as it can, and lists every problem. */
 export function tryBind<Table extends ArgTable>(
   signature: Signature<Table>,
@@ -87,9 +105,11 @@ export function tryBind<Table extends ArgTable>(
 ): { bound: Bound<Table>; problems: Problem[] } {
   const problems: Problem[] = [];
   const given = assign(signature, positional, named, problems);
-  const bound: Record<string, unknown> = {};
-  for (const name in signature.args) {
-    bound[name] = readArg(name, signature.args[name] as Arg<unknown>, given.get(name), problems);
+  const { entries, defaults } = layoutOf(signature.args);
+  const bound: Record<string, unknown> = { ...defaults };
+  for (const [name, arg] of entries) {
+    const value = given.get(name);
+    if (value !== undefined || arg.role === "required") bound[name] = readArg(name, arg, value, problems);
   }
   return { bound: bound as Bound<Table>, problems };
 }

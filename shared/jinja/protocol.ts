@@ -33,6 +33,7 @@ export function same(a: Item, b: Item): boolean {
 
 /** Below, at or above 0; NaN when neither comes first. */
 export function order(a: Item, b: Item): number {
+  if (typeof a !== "object" && typeof b !== "object") return compare(a, b);
   if (a instanceof TemplateObject) refuse(a, "something with an order");
   if (b instanceof TemplateObject) refuse(b, "something with an order");
   if (!isSetLike(a) || !isSetLike(b)) return compare(a as Value, b as Value);
@@ -61,7 +62,13 @@ export function unpack(item: Item, count: number): Item[] {
   return items;
 }
 
-export const pairsOf = (mapping: Mapping): Item[] => Array.from(mapping, (pair) => tuple(pair));
+export function pairsOf(mapping: Mapping): Item[] {
+  const pairs: Item[] = [];
+  mapping.forEach((item, key) => {
+    pairs.push(new Tuple<Item>(key, item));
+  });
+  return pairs;
+}
 
 const isHashable = (key: Item): boolean =>
   key instanceof Tuple ? key.every(isHashable) : !(Array.isArray(key) || key instanceof Map);

@@ -20,6 +20,7 @@ import { DEFAULT_SETTINGS, withOptions } from "./syntax/settings.ts";
 
 /** The clock is read once in so many steps. */
 const STEPS_PER_LOOK = 64;
+const MS_PER_LOOK = 10;
 /** How many links of the way to an error are quoted. */
 const MAX_LINKS = 10;
 
@@ -33,11 +34,16 @@ export class Render implements Run {
   readonly #templates = new Map<string, Template | undefined>();
   readonly #way: { how: string; from: Place }[] = [];
   #steps = 0;
+  #nextLook = 0;
   #began?: NodeJS.CpuUsage;
 
   constructor(readonly request: TemplateRequest) {
     this.at = { file: request.file };
-    this.globals = new Map<Item, Item>([...GLOBALS, ...(request.variables ?? [])]);
+    const globals = new Map<Item, Item>(GLOBALS);
+    request.variables?.forEach((item, name) => {
+      globals.set(name, item);
+    });
+    this.globals = globals;
   }
 
   step(): void {
@@ -49,6 +55,9 @@ export class Render implements Run {
 
   /** Steps differ in cost, so their number does not bound the time. Waiting for a call takes no processor time. */
   #checkTime(): void {
+    // Asking for it is a system call.
+    if (performance.now() < this.#nextLook) return;
+    this.#nextLook = performance.now() + MS_PER_LOOK;
     this.#began ??= process.cpuUsage();
     const { user, system } = process.cpuUsage(this.#began);
     if (user + system <= limits.max_template_seconds * 1e6) return;

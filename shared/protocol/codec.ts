@@ -1,6 +1,6 @@
 // Frames and stored blobs. Values keep their Python types; plain objects stay plain objects.
 import { addExtension, Packr } from "msgpackr/index-no-eval";
-import { Float, isDict, isList, Opaque, Tuple, tuple, type Value } from "../values/value.ts";
+import { type Dict, Float, isDict, isList, Opaque, Tuple, tuple, type Value } from "../values/value.ts";
 
 addExtension({
   Class: Float,
@@ -39,6 +39,10 @@ export const encode = (data: unknown): Buffer => packr.pack(data);
 export const decode = (bytes: Uint8Array): unknown => packr.unpack(bytes);
 
 const FEW_ITEMS = 16;
+
+export const isLarge = (value: Value): value is Dict | Value[] =>
+  isDict(value) ? value.size >= FEW_ITEMS : isList(value) && value.length >= FEW_ITEMS;
+
 const packs = new WeakMap<object, Packed>();
 
 /**
@@ -46,9 +50,9 @@ const packs = new WeakMap<object, Packed>();
  * often it is stored and sent.
  */
 export function encodedOnce(value: Value): Value {
-  if (isDict(value) ? value.size < FEW_ITEMS : !isList(value) || value.length < FEW_ITEMS) return value;
-  const packed = packs.get(value as object) ?? new Packed(encode(value));
-  packs.set(value as object, packed);
+  if (!isLarge(value)) return value;
+  const packed = packs.get(value) ?? new Packed(encode(value));
+  packs.set(value, packed);
   return packed.asValue();
 }
 

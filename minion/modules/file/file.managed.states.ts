@@ -109,7 +109,7 @@ export const managed = defineState({
     if (!args.source.length)
       return planFile(name, await contentsOf(args, stated, context), { ...args, mode: stated }, context);
     const source = await findSource(name, args, context);
-    const wanted = { ...args, isCopy: true, mode: args.mode === "keep" ? source.mode : stated };
+    const wanted = { isCopy: true, ...args, mode: args.mode === "keep" ? source.mode : stated };
     const content = args.template
       ? encode(await render(name, source, wanted, context), args.encoding, args.encoding_errors)
       : source;

@@ -22,7 +22,8 @@ export async function runTemplate(
   request: RenderRequest,
   outer: Context,
 ): Promise<RenderedTemplate> {
-  const context = { ...outer, saltenv: request.saltenv || outer.saltenv, files: request.files ?? outer.files };
+  const [saltenv, files] = [request.saltenv || outer.saltenv, request.files ?? outer.files];
+  const context = saltenv === outer.saltenv && files === outer.files ? outer : { ...outer, saltenv, files };
   const salt = new SaltObject(request.files ? outer : context);
   await salt.prepareFor(source);
 

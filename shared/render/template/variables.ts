@@ -53,7 +53,7 @@ export async function templateVariables(
   context: Context,
   salt: SaltObject,
 ): Promise<Map<Value, Item>> {
-  return new Map<Value, Item>([
+  const variables = new Map<Value, Item>([
     ["salt", salt],
     ["grains", context.grains],
     ["pillar", await context.pillar.current()],
@@ -61,6 +61,9 @@ export async function templateVariables(
     ["saltenv", context.saltenv],
     ["ifelse", saltFunction(context, "match.ifelse")],
     ...Object.entries(await placeVariables(source, request, context)),
-    ...(request.variables ?? []),
   ]);
+  request.variables?.forEach((value, name) => {
+    variables.set(name, value);
+  });
+  return variables;
 }
