@@ -16,9 +16,11 @@ export const sum = (numbers: number[]): number => numbers.reduce((total, one) =>
 export const median = (numbers: number[]): number =>
   numbers.toSorted((a, b) => a - b)[numbers.length >> 1] ?? Number.NaN;
 
+const processIds = (): number[] => fs.readdirSync("/proc").map(Number).filter(Boolean);
+
 /** The proportional set size of a daemon and its children. */
 export function memoryMiB(daemon: number): number {
-  const group = fs.readdirSync("/proc").filter((name) => /^\d+$/.test(name) && statOf(name)[2] === daemon);
+  const group = processIds().filter((pid) => statOf(pid)[2] === daemon);
   return sum(group.map((pid) => Number(/^Pss:\s+(\d+)/m.exec(procFile(pid, "smaps_rollup"))?.[1] ?? 0))) / 1024;
 }
 
@@ -31,11 +33,11 @@ export const anonymousMiB = (pid: number): number => statusMiB(pid, "RssAnon");
 /** The most that a process has had resident, its share of Node's own file included. */
 export const peakMiB = (pid: number): number => statusMiB(pid, "VmHWM");
 
-export const childrenOf = (parents: number[]): number[] =>
-  fs
-    .readdirSync("/proc")
-    .map(Number)
-    .filter((pid) => pid && parents.includes(statOf(pid)[1] ?? 0));
+/** The child that has lived longest, or 0. */
+export function eldestOf(parent: number): number {
+  const children = processIds().filter((pid) => statOf(pid)[1] === parent);
+  return children.sort((a, b) => (statOf(a)[19] ?? Number.MAX_VALUE) - (statOf(b)[19] ?? Number.MAX_VALUE))[0] ?? 0;
+}
 
 /** Of a process, and of its children that have ended. */
 export const cpuSeconds = (pid: number): number => sum(statOf(pid).slice(11, 15)) / 100;

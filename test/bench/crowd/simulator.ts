@@ -10,7 +10,7 @@ import { type Ask, asker, serve } from "../../../shared/protocol/methods.ts";
 import type { Peer } from "../../../shared/protocol/peer.ts";
 import type { Dict, Value } from "../../../shared/values/value.ts";
 import { newIdentity } from "../../support/identity.ts";
-import { convergedResult, SLS_FILES, TEMPLATES } from "./tree.ts";
+import { convergedResult, fetchTree } from "./tree.ts";
 import { VICES } from "./vices.ts";
 
 export interface Plan {
@@ -39,12 +39,7 @@ type AskMaster = Ask<typeof TO_MASTER>;
 /** The requests of a real highstate, through the real file client. Nothing is rendered or written. */
 async function highstate(ask: AskMaster, grains: Dict): Promise<Value> {
   const pillar = await ask("pillar", { grains });
-  const files = remoteFiles(ask, "");
-  await files.environments();
-  await files.list("base");
-  for (const file of [...SLS_FILES, ...TEMPLATES]) {
-    if (!(await files.read(file, "base"))) throw new Error(`The master has no ${file}.`);
-  }
+  await fetchTree(remoteFiles(ask, ""));
   return convergedResult(String(pillar.get("owner")));
 }
 

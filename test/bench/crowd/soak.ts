@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { follow, start } from "../../../master/runs/runs.control.ts";
-import { anonymousMiB, childrenOf, cpuSeconds, median, sum } from "../measure.ts";
+import { anonymousMiB, cpuSeconds, eldestOf, median, sum } from "../measure.ts";
 import { Crowd } from "./crowd.ts";
 import { TREE } from "./tree.ts";
 
@@ -46,15 +46,16 @@ const workOf = (crowd: Crowd): [number, (turn: number) => Promise<unknown>][] =>
   [60, () => crowd.site.ok("salt-run manage.up")],
 ];
 
+/** Spare workers come and go with chance overlaps of jobs. A leak would show in the one that lasts. */
 async function look(crowd: Crowd): Promise<Record<string, number>> {
   const { site } = crowd;
   const [master, minions] = [site.pid("master"), REAL.map((id) => site.pid(id))];
   return {
     master: anonymousMiB(master),
     "its heap": ((await crowd.metrics()).saltern_heap_bytes ?? Number.NaN) / 2 ** 20,
-    "its workers": sum(childrenOf([master]).map(anonymousMiB)),
+    "its worker": anonymousMiB(eldestOf(master)),
     minions: sum(minions.map(anonymousMiB)),
-    "their workers": sum(childrenOf(minions).map(anonymousMiB)),
+    "their workers": sum(minions.map(eldestOf).map(anonymousMiB)),
     store: fs.statSync(site.path("run/var/lib/saltern/master/store.db")).size / 2 ** 20,
     "open files": sum([master, ...minions].map((pid) => fs.readdirSync(`/proc/${pid}/fd`).length)),
   };

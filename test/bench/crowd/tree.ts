@@ -1,4 +1,5 @@
 // The crowd's state tree: ten formulas of ten states, and a pillar that differs from minion to minion.
+import type { FileClient } from "../../../shared/files/client.ts";
 import { type Dict, toDict } from "../../../shared/values/value.ts";
 
 const FORMULAS = Array.from({ length: 10 }, (_, i) => `app${i}`);
@@ -41,9 +42,22 @@ export const TREE: Record<string, string> = {
   ),
 };
 
-export const SLS_FILES = ["top.sls", ...FORMULAS.map((name) => `${name}/init.sls`)];
-export const TEMPLATES = FORMULAS.map((name) => `${name}/settings.conf`);
 export const STATE_COUNT = FORMULAS.length * STATES.length;
+
+/** Asks what a real minion asks in a highstate of this tree. */
+export async function fetchTree(files: FileClient): Promise<void> {
+  const fetch = async (file: string): Promise<void> => {
+    if (!(await files.stat(file, "base")) || !(await files.read(file, "base"))) throw new Error(`There is no ${file}.`);
+  };
+  await files.environments();
+  await fetch("top.sls");
+  for (const folder of ["_modules", "_states", "_grains", "_beacons", "_utils"]) await files.list("base", folder);
+  for (const name of FORMULAS) {
+    await files.stat(`${name}.sls`, "base");
+    await fetch(`${name}/init.sls`);
+  }
+  for (const name of FORMULAS) await fetch(`${name}/settings.conf`);
+}
 
 /** What a converged minion returns, if its pillar names this owner. */
 export function convergedResult(owner: string): Dict {
