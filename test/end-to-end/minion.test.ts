@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { sharedFleet } from "../support/fleet.ts";
 import { claimPort } from "../support/ports.ts";
 import { until } from "../support/scratch.ts";
+import { emptyDatabaseOf } from "../support/stores.ts";
 
 const fleet = sharedFleet({
   minions: ["web1"],
@@ -110,6 +111,7 @@ test("a master with another key is refused until master_finger names it", async 
   const first = await web1<string>("key.finger_master");
   await fleet.stop("master");
   fs.rmSync(fleet.path("run"), { recursive: true });
+  await emptyDatabaseOf(fleet.root);
   await fleet.start("master");
   const refusal = new RegExp(`fingerprint is ([0-9a-f:]+), but this minion trusts ${first}`);
   const [, second] = await until("the refusal", () => refusal.exec(fleet.read("web1.log")));

@@ -38,3 +38,8 @@ export async function storePlaceIn(root: string): Promise<StorePlace> {
   const { store } = await storeOption(root);
   return { data: `${root}/data`, keys: `${root}/keys`, postgres: store ? new URL(store) : undefined };
 }
+
+/** What a test does beside removing a stopped master's folders. */
+export async function emptyDatabaseOf(root: string): Promise<void> {
+  if (onPostgres) await queryAt(await databaseOf(root), "drop owned by current_user");
+}
