@@ -101,7 +101,10 @@ export async function fanOut(master: Master, request: FanOut, chosen: Chosen, wa
   const waiting = [...chosen.minions];
   const window = windowOf(request, waiting.length);
   const halt = new AbortController();
-  const stop = AbortSignal.any([halt.signal, watcher.signal, master.stopping]);
+  const [stop, causes, end] = [halt.signal, [watcher.signal, master.stopping], () => halt.abort()];
+  // Node 20's AbortSignal.any would leave a trace of every command on the master's own signal.
+  for (const cause of causes) cause.addEventListener("abort", end);
+  if (causes.some(({ aborted }) => aborted)) end();
   const onReply = (reply: Reply): void => {
     if (request.failhard && reply.status !== "succeeded") halt.abort();
     watcher.onReply(reply);
@@ -112,6 +115,10 @@ export async function fanOut(master: Master, request: FanOut, chosen: Chosen, wa
       if (waiting.length) await sleepUntil(Date.now() + (request.batchWaitSeconds ?? 0) * 1000, stop);
     }
   };
-  await Promise.all(window < waiting.length ? Array.from({ length: window }, () => lane(1)) : [lane(window)]);
+  const lanes = window < waiting.length ? Array.from({ length: window }, () => lane(1)) : [lane(window)];
+  await Promise.all(lanes).finally(() => {
+    end();
+    for (const cause of causes) cause.removeEventListener("abort", end);
+  });
   return waiting;
 }

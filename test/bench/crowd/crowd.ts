@@ -1,8 +1,8 @@
 // A real master, any real minions, and the simulator's processes around them.
 import { fork } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { exec } from "../../../master/cli/cli.control.ts";
 import { connectControl } from "../../../master/control/client.ts";
-import type { run } from "../../../master/control/jobs.control.ts";
 import type { Control } from "../../../master/control/method.ts";
 import { loadConfig } from "../../../shared/config/load.ts";
 import type { Reply } from "../../../shared/functions/fleet.ts";
@@ -84,14 +84,12 @@ export class Crowd {
     return this.#control;
   }
 
-  /** Runs a job that must succeed everywhere. */
+  /** Runs a job as `salt` does. It must succeed everywhere. */
   async run(glob: string, name: string, ...args: Value[]): Promise<Reply[]> {
     const [call, replies] = [{ function: name, args, kwargs: new Map() }, [] as Reply[]];
-    const request = { call, target: { expression: glob, type: "glob" }, user: "crowd" };
-    await (await this.control()).call<typeof run>("jobs.run", request, {
-      onProgress: (news) => {
-        for (const item of news) if ("reply" in item) replies.push(item.reply);
-      },
+    const request = { calls: [call], target: { expression: glob, type: "glob" }, user: "crowd" };
+    await (await this.control()).call<typeof exec>("cli.exec", request, {
+      onProgress: (news) => "reply" in news && replies.push(news.reply),
     });
     const bad = replies.find(({ status }) => status !== "succeeded");
     if (bad) throw new Error(`${name} on ${bad.minion}: ${bad.status}. ${bad.value}`);
