@@ -65,16 +65,23 @@ export class CommitQueue {
   async #drain(): Promise<void> {
     while (this.#queued.length > 0) {
       await nextTurn();
-      const batch = this.#queued.splice(0);
-      try {
-        await this.#commit(batch);
-      } catch (error) {
-        // The engine may have rolled back by itself, as SQLite does on a full disk.
-        await this.engine.run("rollback").catch(() => {});
-        for (const operation of batch) operation.reject(error);
-      }
+      await this.#settle(this.#queued.splice(0));
     }
     this.#draining = undefined;
+  }
+
+  async #settle(batch: readonly Operation[]): Promise<void> {
+    try {
+      await this.#commit(batch);
+    } catch (error) {
+      // The engine may have rolled back by itself, as SQLite does on a full disk.
+      await this.engine.run("rollback").catch(() => {});
+      // A read does not fail for the writes beside it.
+      const reads = batch.filter(({ kind }) => kind === "read");
+      const spared = new Set(reads.length < batch.length && !(error instanceof OutageError) ? reads : []);
+      for (const operation of batch) if (!spared.has(operation)) operation.reject(error);
+      if (spared.size > 0) await this.#settle(reads);
+    }
   }
 
   /**

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { sql } from "kysely";
 import { expect, onTestFinished, test } from "vitest";
 import { toDict } from "../../shared/values/value.ts";
 import { scratch } from "../../test/support/scratch.ts";
@@ -77,6 +78,16 @@ test("a wrong key is explained", async () => {
   await (await openStore(folders)).close();
   fs.writeFileSync(`${folders.keys}/store.key`, Buffer.alloc(32).toString("base64"));
   await expect(openStore(folders)).rejects.toThrow("store.key: This key is missing, or is not the one");
+});
+
+test("on SQLite a read outlives a transaction that is rolled back whole, as on a full disk", async () => {
+  const root = scratch();
+  const store = await openStore({ data: `${root}/data`, keys: `${root}/keys` });
+  onTestFinished(store.close);
+  await store.write(insert("before"));
+  const overflow = (db: Database) => sql`rollback`.execute(db).then(() => Promise.reject(new Error("full")));
+  const outcomes = await Promise.allSettled([store.write(insert("undone")), ids(store), store.write(overflow)]);
+  expect(outcomes).toMatchObject([{ status: "rejected" }, { value: ["before"] }, { status: "rejected" }]);
 });
 
 test("on SQLite a missing key, and a file that is no store, are explained", async () => {

@@ -7,7 +7,7 @@ const LONG = "a".repeat(60);
 const small = {
   ...{ max_message_size: 1, max_file_size: 1, max_command_output: 4, max_template_output: 1, max_include_depth: 2 },
   ...{ max_yaml_depth: 30, max_yaml_aliases: 5, max_template_depth: 20, max_template_steps: 20_000 },
-  ...{ max_template_seconds: 1, max_regex_seconds: 0.2 },
+  ...{ max_template_seconds: 1, max_regex_seconds: 0.2, worker_memory: 200 },
 };
 const chain = (folder: string) => [1, 2, 3, 4].map((n) => [`${folder}/c${n}.sls`, n < 4 ? `include: [c${n + 1}]` : ""]);
 
@@ -27,6 +27,7 @@ const fleet = sharedFleet({
     "salt/heavy.sls": "{% for a in range(99999) %}{% do ('a,' * 100000).split(',') %}{% endfor %}",
     "salt/recursion.sls": "{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}",
     "salt/output.sls": "{{ 'a' * 2000000 }}",
+    "salt/hoard.sls": "{% set all = [] %}{% for a in range(50) %}{% do all.append([a] * 9000000) %}{% endfor %}",
     "salt/regex.sls": `{{ '${LONG}' | regex_replace('${RUNAWAY}', '') }}`,
     "salt/flood.sls": "{% for a in range(2000) %}{% do salt['event.send']('app/flood') %}{% endfor %}",
   },
@@ -40,6 +41,7 @@ test.each([
   ["max_template_seconds", "salt web state.apply heavy"],
   ["max_template_depth", "salt web state.apply recursion"],
   ["max_template_output", "salt web state.apply output"],
+  ["worker_memory", "salt web state.apply hoard"],
   ["max_include_depth", "salt web state.apply c1"],
   ["max_regex_seconds", "salt web state.apply regex"],
   ["max_command_output", "salt web cmd.run 'yes more'"],
