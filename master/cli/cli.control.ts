@@ -5,13 +5,12 @@ import { assign } from "../../shared/functions/bind.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import { describeAll } from "../../shared/functions/describe.ts";
 import type { Reply } from "../../shared/functions/fleet.ts";
-import type { JsonLayout } from "../../shared/output/output.options.ts";
-import { encodedOnce } from "../../shared/protocol/codec.ts";
+import { type JsonLayout, jsonEntry } from "../../shared/output/json.ts";
+import { encodedOnce, isLarge } from "../../shared/protocol/codec.ts";
 import { bytesSchema, callSchema, dictSchema, listSchema, targetSchema } from "../../shared/protocol/methods.ts";
 import type { Incoming } from "../../shared/protocol/peer.ts";
 import { answered } from "../../shared/steps/causes.ts";
-import { toJson } from "../../shared/values/json.ts";
-import { type Dict, isDict } from "../../shared/values/value.ts";
+import type { Dict } from "../../shared/values/value.ts";
 import { defineControl } from "../control/method.ts";
 import { chooseMinions, fanOut } from "../jobs/fan-out.ts";
 import { returnOf } from "../jobs/silence.ts";
@@ -35,12 +34,12 @@ const fanOutSchema = v.object({
 export type ExecNews =
   | { readonly targeted: number }
   | { readonly jid: string; readonly minions: readonly string[] }
-  | { readonly reply: Reply; readonly json?: string };
+  | { readonly reply: Reply; readonly entry?: Uint8Array };
 
 /** A command is too short-lived to be optimised, and takes several times as long as the daemon to write a large value. */
 function newsOf(reply: Reply, layout: JsonLayout | undefined): ExecNews {
-  if (layout && answered(reply) && isDict(reply.value))
-    return { reply: { ...reply, value: null }, json: toJson(reply.value, layout) };
+  if (layout && answered(reply) && isLarge(reply.value))
+    return { reply: { ...reply, value: null }, entry: jsonEntry(reply.minion, reply.value, layout) };
   return { reply: { ...reply, value: encodedOnce(reply.value) } };
 }
 
@@ -53,7 +52,7 @@ export const exec = defineControl({
   summary: "Run a command on minions to its end, and give the minions that it never reached.",
   args: v.object({
     ...fanOutSchema.entries,
-    /** Asks for mappings as JSON text. */
+    /** Asks for a large value as its minion's `entry` in the JSON output. */
     json: v.optional(v.object({ indent: v.optional(v.number()), sortKeys: v.optional(v.boolean()) })),
   }),
   async run({ json, ...request }, master, { signal, progress }: Incoming<ExecNews>): Promise<string[]> {

@@ -1,9 +1,9 @@
 // Shows the returns of `master exec` as they come, and turns them into an exit status.
 import type { Call, Reply } from "../../shared/functions/fleet.ts";
+import { joinEntries, jsonEntry } from "../../shared/output/json.ts";
 import type { Printer } from "../../shared/output/printer.ts";
 import { defuse } from "../../shared/output/style.ts";
 import { answered } from "../../shared/steps/causes.ts";
-import { WrittenJson } from "../../shared/values/json.ts";
 import { sortedEntries } from "../../shared/values/pprint.ts";
 import { str } from "../../shared/values/repr.ts";
 import { type Dict, isDict } from "../../shared/values/value.ts";
@@ -30,8 +30,8 @@ const names = (replies: readonly Reply[]): string =>
     .sort()
     .join(" ");
 
-const replyIn = ({ reply, json }: { reply: Reply; json?: string }): Reply =>
-  json === undefined ? reply : { ...reply, value: new WrittenJson(json).asValue() };
+/** With `entry`, the daemon has written its value as JSON. */
+type Heard = Reply & { readonly entry?: Uint8Array };
 
 /** Says so, and gives the exit status. */
 export function noMatch(): number {
@@ -51,7 +51,7 @@ export function verdict(replies: readonly Reply[], untouched: readonly string[] 
 }
 
 export class ExecReport {
-  readonly #replies: Reply[] = [];
+  readonly #replies: Heard[] = [];
   /** Each job that has not ended, with the number of replies that it still owes. */
   readonly #open = new Map<string, number>();
   readonly #isDocs: boolean;
@@ -68,7 +68,7 @@ export class ExecReport {
 
   hear(news: ExecNews): void {
     if ("targeted" in news) this.#targeted = news.targeted;
-    else if ("reply" in news) this.#hearReply(replyIn(news));
+    else if ("reply" in news) this.#hearReply({ ...news.reply, entry: news.entry });
     else {
       this.#open.set(news.jid, news.minions.length);
       const title = `Executing job with jid ${news.jid}\n${RULE}\n`;
@@ -99,10 +99,10 @@ export class ExecReport {
     );
   }
 
-  #hearReply(reply: Reply): void {
+  #hearReply(reply: Heard): void {
     const showsNow = !this.options.static && !this.#isDocs;
     // A return that has been shown is not kept: a large fleet's state results add up.
-    const count = this.#replies.push(showsNow ? { ...reply, value: null } : reply);
+    const count = this.#replies.push(showsNow ? { ...reply, value: null, entry: undefined } : reply);
     this.#open.set(reply.jid, (this.#open.get(reply.jid) ?? 0) - 1);
     if (showsNow) this.#show([reply]);
     if (this.options.progress) this.#inTurn(() => complain(`${count}/${this.#targeted} done`));
@@ -116,11 +116,17 @@ export class ExecReport {
     this.#inTurn(() => (this.printer.forScripts ? complain(text) : this.printer.write(text)));
   }
 
-  #show(replies: readonly Reply[]): void {
+  #show(replies: readonly Heard[]): void {
     const shown = this.options.hideTimeout ? replies.filter(answered) : replies;
     if (!shown.length && !this.options.static) return;
     const isExplained = ({ status }: Reply): boolean => status === "unreachable" && this.options.saysWhy === true;
     const data: Dict = new Map(shown.map((one) => [one.minion, isExplained(one) ? one.value : returnOf(one)]));
+    const { json, send } = this.printer;
+    if (json) {
+      const entries = shown.map(({ minion, entry }) => entry ?? jsonEntry(minion, data.get(minion) ?? null, json));
+      this.#inTurn(() => send(joinEntries(entries, json)));
+      return;
+    }
     const output = shown.some(answered) ? shown.find((reply) => reply.output)?.output : "no_return";
     const retcode = Number(shown.some(({ status }) => status !== "succeeded"));
     this.#inTurn(() => this.printer.print(data, { output, retcode, kwargs: this.calls[0]?.kwargs }));

@@ -1,12 +1,11 @@
 // Salt's outputters, by name.
-import { toJson } from "../values/json.ts";
 import { pformat } from "../values/pprint.ts";
 import { str } from "../values/repr.ts";
 import { isDict, isList, type Value } from "../values/value.ts";
 import type { HighstateOptions } from "./highstate.ts";
+import { jsonLayout, jsonText } from "./json.ts";
 import { keyListing } from "./keys.ts";
 import { type NestedOptions, nested, noReturn } from "./nested.ts";
-import { jsonLayout } from "./output.options.ts";
 import { defuse, linesOf } from "./style.ts";
 
 export interface OutputOptions extends HighstateOptions, NestedOptions {
@@ -24,13 +23,6 @@ const forScripts =
   (write: (data: Value, options: OutputOptions) => string): Outputter =>
   (data, options) =>
     options.terminal ? defuse(write(data, options), options) : write(data, options);
-
-function json(data: Value, { indent }: OutputOptions): string {
-  return toJson(data, jsonLayout(indent)).replace(
-    /[\x7f-\x9f]/g,
-    (control) => `\\u00${control.charCodeAt(0).toString(16)}`,
-  );
-}
 
 async function yaml(data: Value, { indent }: OutputOptions): Promise<string> {
   const { dumpYaml } = await import("../render/yaml/dump.ts");
@@ -55,7 +47,7 @@ const OUTPUTTERS = new Map<string, Outputter>([
     "highstate",
     async (data, options) => (isDict(data) ? (await import("./highstate.ts")).highstate(data, options) : undefined),
   ],
-  ["json", json],
+  ["json", (data, { indent }) => jsonText(data, jsonLayout(indent))],
   ["yaml", yaml],
   ["txt", forScripts(txt)],
   ["raw", forScripts(str)],

@@ -24,12 +24,3 @@ export const outputOptions = new OptionGroup("Output", ["master", "minion"], {
   state_tabular: optional(flag("Whether one-line states are set in columns."), false),
   state_compress_ids: optional(flag("Whether the states of one `names` list are shown as one."), false),
 });
-
-export interface JsonLayout {
-  readonly indent?: number;
-  readonly sortKeys?: boolean;
-}
-
-/** What `output_indent` means for JSON. */
-export const jsonLayout = (indent: number | "pretty" = 4): JsonLayout =>
-  indent === "pretty" ? { indent: 4, sortKeys: true } : indent < 0 ? {} : { indent };

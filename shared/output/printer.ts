@@ -6,7 +6,8 @@ import { messageOf, UserError } from "../errors.ts";
 import { flag, integer, oneOf, readAs, words } from "../functions/args.ts";
 import type { Dict, Value } from "../values/value.ts";
 import type { OutputOptions } from "./format.ts";
-import { type JsonLayout, jsonLayout, OUTPUTTER_NAMES, outputOptions, STATE_OUTPUTS } from "./output.options.ts";
+import { type JsonLayout, jsonLayout } from "./json.ts";
+import { OUTPUTTER_NAMES, outputOptions, STATE_OUTPUTS } from "./output.options.ts";
 import { isTerminal, writeOut } from "./stdout.ts";
 
 export const OUTPUT_FLAGS = {
@@ -42,15 +43,17 @@ export interface Printer {
   /** Whether the output is for a program to read, so that remarks belong on standard error. */
   readonly forScripts: boolean;
   readonly colour: boolean;
-  /** Set if all is printed as JSON. `print` then takes a `WrittenJson` of this layout in place of a value. */
+  /** Set if all is printed as JSON. */
   readonly json?: JsonLayout;
   print(data: Value, options?: PrintOptions): Promise<void>;
   /** A line of our own, to the same place. */
   write(text: string): void;
+  /** Output that is finished, to the same place. */
+  send(bytes: Uint8Array): void;
 }
 
 /** Opens the file at once, so that a bad name is found before any work is done. */
-function fileWriter(file: string, append: boolean): (text: string) => void {
+function fileWriter(file: string, append: boolean): (text: string | Uint8Array) => void {
   try {
     const descriptor = fs.openSync(file, append ? "a" : "w");
     return (text) => fs.writeFileSync(descriptor, text);
@@ -108,5 +111,5 @@ export function createPrinter(flags: Flags<typeof OUTPUT_FLAGS>, config: Config)
 
   const forScripts = !["nested", "highstate", "key", "no_return", undefined].includes(chosen);
   const json = chosen === "json" ? jsonLayout(settings.indent) : undefined;
-  return { chosen, forScripts, colour, json, print, write };
+  return { chosen, forScripts, colour, json, print, write, send };
 }

@@ -22,7 +22,7 @@ function onError(error: unknown): void {
 }
 
 /** Gives what is left to write. The stream will meet the same error, if it lasts. */
-function writeDirectly(bytes: Buffer): Buffer {
+function writeDirectly(bytes: Uint8Array): Uint8Array {
   directBytes -= bytes.length;
   try {
     return directBytes < 0 ? bytes : bytes.subarray(fs.writeSync(STDOUT, bytes));
@@ -31,8 +31,8 @@ function writeDirectly(bytes: Buffer): Buffer {
   }
 }
 
-export function writeOut(text: string): void {
-  const rest = stream ? text : writeDirectly(Buffer.from(text));
+export function writeOut(text: string | Uint8Array): void {
+  const rest = stream ? text : writeDirectly(typeof text === "string" ? Buffer.from(text) : text);
   if (!rest.length) return;
   stream ??= process.stdout.on("error", onError);
   stream.write(rest);

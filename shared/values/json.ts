@@ -1,7 +1,7 @@
 // JSON as Python reads and writes it. JavaScript's own loses `1.0`, big integers and the order of numeric keys.
 import { UserError } from "../errors.ts";
 import { floatRepr, repr } from "./repr.ts";
-import { type Dict, Float, float, int, isDict, isList, numeric, Opaque, type Value } from "./value.ts";
+import { type Dict, Float, float, int, isDict, isList, numeric, type Value } from "./value.ts";
 
 const MAX_DEPTH = 1000;
 const WORDS = new Map<string, Value>([
@@ -99,24 +99,43 @@ function byKey([a]: [Value, Value], [b]: [Value, Value]): number {
   return left < right ? -1 : left > right ? 1 : 0;
 }
 
-/** What `toJson` wrote of a value. Inside another, with the same options, it is only indented. */
-export class WrittenJson extends Opaque {
-  readonly type = "JSON text";
+/** JavaScript's own writer is several times faster. It is tried on this many levels, so a few floats spoil only their part. */
+const NATIVE_LEVELS = 4;
 
-  constructor(readonly text: string) {
-    super();
+/** What `JSON.stringify` writes as Python would write the value, or undefined if there is no such thing. */
+function forNative(value: Value, depth: number): unknown {
+  if (typeof value === "number") {
+    const size = Math.abs(value);
+    return value === 0 || (size >= 1e-4 && size < 1e15) ? value : undefined;
   }
+  if (typeof value !== "object" || value === null) return typeof value === "bigint" ? undefined : value;
+  if (depth > MAX_DEPTH) return undefined;
+  if (isList(value)) {
+    const items: unknown[] = [];
+    for (const one of value) {
+      items.push(forNative(one, depth + 1));
+      if (items.at(-1) === undefined) return undefined;
+    }
+    return items;
+  }
+  if (!isDict(value)) return undefined;
+  let fields: Record<string, unknown> | undefined = {};
+  value.forEach((one, key) => {
+    // An object puts keys that are numbers first.
+    const isKept = typeof key === "string" && !(key >= "0" && key < ":") && key !== "__proto__";
+    const item = fields && isKept ? forNative(one, depth + 1) : undefined;
+    if (fields && item !== undefined) fields[key as string] = item;
+    else fields = undefined;
+  });
+  return fields;
 }
-
-/** What JSON writes between quotes as it is. */
-const PLAIN = /^[ !#-[\]-~]*$/;
 
 export function toJson(value: Value, { indent, sortKeys, ascii, separators }: JsonOptions = {}): string {
   const step = typeof indent === "number" ? " ".repeat(Math.max(indent, 0)) : indent;
   const [comma, colon] = separators ?? [step === undefined ? ", " : ",", ": "];
+  const mayBeNative = typeof indent === "number" && indent > 0 && indent <= 10 && !sortKeys && !ascii && !separators;
 
   function string(text: string): string {
-    if (PLAIN.test(text)) return `"${text}"`;
     const quoted = JSON.stringify(text);
     return ascii
       ? quoted.replace(/[^ -\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
@@ -129,9 +148,13 @@ export function toJson(value: Value, { indent, sortKeys, ascii, separators }: Js
     if (item instanceof Float) return floatRepr(item.value);
     if (typeof item === "number" && Number.isFinite(item)) return repr(item);
     if (typeof item !== "object" || item === null) return String(item);
-    if (item instanceof WrittenJson) return margin ? item.text.replaceAll("\n", margin) : item.text;
     if (!isList(item) && !isDict(item)) throw new UserError(`${repr(item)} cannot be written as JSON.`);
     if (depth > MAX_DEPTH) throw new UserError("This cannot be written as JSON: it holds itself, or is too deep.");
+    const plain = mayBeNative && depth < NATIVE_LEVELS ? forNative(item, depth) : undefined;
+    if (plain) {
+      const text = JSON.stringify(plain, null, indent);
+      return depth ? text.replaceAll("\n", margin) : text;
+    }
     const inner = step === undefined ? "" : margin + step;
     const between = comma + inner;
     let text = "";
@@ -141,20 +164,10 @@ export function toJson(value: Value, { indent, sortKeys, ascii, separators }: Js
       return text ? `[${text}${margin}]` : "[]";
     }
     (sortKeys ? new Map([...item].sort(byKey)) : item).forEach((one, key) => {
-      text += (text ? between : inner) + label(key, depth) + write(one, inner, depth + 1);
+      const name = typeof key === "string" ? key : write(key, "", depth + NATIVE_LEVELS);
+      text += (text ? between : inner) + string(name) + colon + write(one, inner, depth + 1);
     });
     return text ? `{${text}${margin}}` : "{}";
-  }
-
-  /** The same keys come again and again. */
-  const labels = new Map<Value, string>();
-  function label(key: Value, depth: number): string {
-    let text = labels.get(key);
-    if (text === undefined) {
-      text = string(typeof key === "string" ? key : write(key, "", depth)) + colon;
-      labels.set(key, text);
-    }
-    return text;
   }
 
   return write(value, step === undefined ? "" : "\n", 0);

@@ -12,7 +12,7 @@ export class Tuple<T = Value> extends Array<T> {
   }
 }
 
-/** Something that is handed on unread and never copied: a template's default in a look-up, or a value's encoded form. */
+/** Something that is handed on unread and never copied: a template's default in a look-up, or an encoded value. */
 export abstract class Opaque {
   /** Its type's name, for messages. */
   abstract readonly type: string;
