@@ -1,4 +1,4 @@
-import { minionOptionGroups } from "../minion/entry.ts";
+import { minionOptionGroups } from "../minion/declared.ts";
 import type { OptionGroup } from "../shared/config/config.ts";
 import { optionGroups as own } from "./options.generated.ts";
 

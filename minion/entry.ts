@@ -1,9 +1,7 @@
-// All that the master may import of the minion, to run functions, states and templates itself.
+// All that the master may import of the minion, beside declared.ts, to run functions, states and templates itself.
 export { type ContextParts, createContext, firstGrains, functions, states } from "./context.ts";
 export { RunningJob } from "./job.ts";
 export { states as stateIndex } from "./modules.generated.ts";
-export { optionGroups as minionOptionGroups } from "./options.generated.ts";
-export { proxyCommand } from "./proxy/command.ts";
 export { proxySettings } from "./proxy/settings.ts";
 export { proxyTypes } from "./proxy/types.ts";
 

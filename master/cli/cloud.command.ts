@@ -1,4 +1,4 @@
-import { proxyCommand } from "../../minion/entry.ts";
+import { proxyCommand } from "../../minion/declared.ts";
 import { defineCommand, refused, toggle, valued } from "../../shared/cli/command.ts";
 import { OUTPUT_FLAGS } from "../../shared/output/printer.ts";
 
