@@ -85,7 +85,7 @@ export class StoredBus implements Bus {
 
   async cursorAt(time: number): Promise<number> {
     const before = await this.store.read((db) => {
-      const earlier = db.selectFrom("events").select("sequence").where("time", "<", time);
+      const earlier = db.selectFrom("events").select("sequence").where("time", "<", Math.ceil(time));
       return earlier.orderBy("sequence", "desc").limit(1).executeTakeFirst();
     });
     return before?.sequence ?? 0;

@@ -1,16 +1,19 @@
 // Masters in this process, on one database, with scripted minions. test/end-to-end has them as real processes.
 import fs from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { sql } from "kysely";
+import { expect, test, vi } from "vitest";
 import { ownFolder } from "../../shared/config/config.ts";
+import { optionsDict } from "../../shared/config/options-dict.ts";
 import type { Reply } from "../../shared/functions/fleet.ts";
 import { type Data, toDict } from "../../shared/values/value.ts";
 import { type TestMaster, testMaster } from "../../test/support/master.ts";
 import { scratch, until } from "../../test/support/scratch.ts";
 import { newIdentity, ScriptedMinion } from "../../test/support/scripted-minion.ts";
-import { databaseOf, queryAt } from "../../test/support/stores.ts";
+import { databaseOf, queryAt, storePlaceIn } from "../../test/support/stores.ts";
 import type { JobRequest } from "../jobs/jobs.ts";
 import { Locks } from "../runs/locks.ts";
+import { openStore } from "../store/open.ts";
 
 const call = { function: "cmd.run", args: ["deploy"], kwargs: new Map() };
 const publish = ({ master }: TestMaster, more: Partial<JobRequest> = {}) =>
@@ -18,6 +21,17 @@ const publish = ({ master }: TestMaster, more: Partial<JobRequest> = {}) =>
 const verdicts = (replies: readonly Reply[]) => replies.map(({ status, value }) => `${status}: ${value}`);
 const started = (site: TestMaster) =>
   until("the start", async () => (await site.master.jobs.active())[0]?.running.length);
+
+/** From now on it waits for no minion, but for the `reconnect_grace`. */
+function loseAllPatience({ master }: TestMaster): void {
+  const written = new Map([...master.config.written, ...toDict({ timeout: 0, gather_job_timeout: 0 })]);
+  master.reconfigure({ ...master.config, written });
+}
+
+function gate(): { opened: Promise<void>; open(): void } {
+  let open = (): void => {};
+  return { opened: new Promise((resolve) => (open = resolve)), open };
+}
 
 /** The first leads. The others get a copy of its key, which is quicker than asking for it. */
 async function clusterOf(count: number, more: Record<string, Data> = {}) {
@@ -124,6 +138,88 @@ test("a master that was removed commits nothing, and the leader finishes its job
   expect([running.jobs.length, await a.events("stale")]).toEqual([1, []]);
 });
 
+test("a result that reaches its job's master as that stops goes to the next", async () => {
+  const [a, b] = (await clusterOf(2)).sites;
+  const minion = await new ScriptedMinion("web1").join(b.port);
+  const { jid } = await publish(a);
+  await started(a);
+  const { jobs, cluster } = a.master;
+  vi.spyOn(jobs, "receive").mockImplementationOnce((...result) => {
+    // The last messages of a busy master still take others along.
+    cluster?.messages.tell({ name: "busy" }, null);
+    void a.stop();
+    return jobs.receive(...result);
+  });
+  await minion.answer(jid, "done");
+  expect(verdicts((await b.master.jobs.find(jid)).replies)).toEqual(["succeeded: done"]);
+});
+
+test("a fault of the job's master is not passed on as a refusal, for which a minion would drop its result", async () => {
+  const [a, b] = (await clusterOf(2)).sites;
+  const minion = await new ScriptedMinion("web1").join(b.port);
+  const { jid } = await publish(a);
+  await started(a);
+  vi.spyOn(a.master.jobs, "receive").mockRejectedValueOnce(new Error("a passing fault"));
+  const fault = await minion.answer(jid, "done").catch((error) => error);
+  expect([fault.message, fault.constructor]).toEqual(["a passing fault", Error]);
+});
+
+test("a minion whose master has gone gets the reconnect_grace to find another", async () => {
+  const [a, b] = (await clusterOf(2)).sites;
+  const minion = await new ScriptedMinion("web1").join(b.port);
+  const job = await publish(a);
+  await started(a);
+  loseAllPatience(a);
+  await b.stop();
+  await until("the end of the route", () => !a.master.links.serving("web1"));
+  await minion.join(a.port, { jobs: [job.jid] });
+  await minion.answer(job.jid, "done");
+  expect(verdicts(await job.wait())).toEqual(["succeeded: done"]);
+});
+
+test("a master that is behind with its messages reads them before it gives a minion up", async () => {
+  const [a, b] = (await clusterOf(2, { cluster_lease: 600 })).sites;
+  const minion = await new ScriptedMinion("web1").join(a.port);
+  const job = await publish(a);
+  await started(a);
+  loseAllPatience(a);
+  const [stall, stalled] = [gate(), gate()];
+  await a.master.store.write(async () => {});
+  void a.master.store.read(() => Promise.all([stalled.open(), stall.opened]));
+  await stalled.opened;
+  minion.link.peer.close();
+  await minion.join(b.port, { jobs: [job.jid] });
+  await b.master.store.write(async () => {});
+  stall.open();
+  await minion.answer(job.jid, "done");
+  expect(verdicts(await job.wait())).toEqual(["succeeded: done"]);
+});
+
+test("a job can be cancelled while it is being taken over", async () => {
+  const [a, b] = (await clusterOf(2)).sites;
+  const minion = await new ScriptedMinion("web1").join(a.port);
+  const { jid } = await publish(b);
+  await started(b);
+  const [{ records, jobs }, reading] = [a.master, gate()];
+  const flight = vi
+    .spyOn(records, "flight")
+    .mockImplementationOnce(() => reading.opened.then(() => records.flight(jid)));
+  await b.stop();
+  await until("the takeover", () => flight.mock.calls.length);
+  const cancelled = jobs.cancel(jid);
+  await records.ownerOf(jid);
+  reading.open();
+  expect(await cancelled).toEqual(["web1"]);
+  await until("the cancel", () => minion.cancels.length);
+});
+
+test("templates do not see the store's URL, and a time need not be whole", async () => {
+  const [{ master }] = (await clusterOf(1)).sites;
+  expect.soft(optionsDict(master.config).get("store")).toBe("********");
+  await master.bus.fire("hello", {});
+  expect(await master.bus.cursorAt(Date.now() + 1.5)).toBe(master.bus.cursor());
+});
+
 test("a lock is held by one run in the whole cluster", async () => {
   const { sites } = await clusterOf(2);
   const [here, there] = sites.map(({ master }) => new Locks(master.store, master.cluster.messages));
@@ -134,6 +230,12 @@ test("a lock is held by one run in the whole cluster", async () => {
   await here.releaseAll("1");
   await taken;
   expect(there.stateOf("2").holds).toEqual(["web"]);
+});
+
+test("a writer that is no member may not freeze the cluster for ever", async () => {
+  const store = await openStore(await storePlaceIn(scratch()));
+  const shown = store.write((db) => sql`show idle_in_transaction_session_timeout`.execute(db)).finally(store.close);
+  expect((await shown).rows).toEqual([{ idle_in_transaction_session_timeout: "1min" }]);
 });
 
 test("writes that lose their connection again and again are each made once", async () => {

@@ -56,7 +56,7 @@ export class Cluster {
     this.#side = sharing.sideChannel(this.#leaseMs / 2);
     this.messages = new Messages(store, this.self, log);
     this.messages.on(MEMBERS, () => this.#readMembers());
-    this.questions = new Questions(this.messages, this.self, (id) => this.has(id));
+    this.questions = new Questions(this.messages, this.self, (id) => this.has(id), stopping);
     this.lease = new Lease({
       ...{ id: this.self, leaseMs: this.#leaseMs, store, side: this.#side, log },
       heard: () => this.messages.heard,

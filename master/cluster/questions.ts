@@ -1,5 +1,6 @@
 // Requests from one master to another, over messages.
-import { messageOf, UserError } from "../../shared/errors.ts";
+import { UserError } from "../../shared/errors.ts";
+import { describeError, rebuildError } from "../../shared/protocol/peer.ts";
 import type { Messages } from "./messages.ts";
 import type { Question, Topic } from "./topic.ts";
 
@@ -7,7 +8,7 @@ import type { Question, Topic } from "./topic.ts";
 export class MemberGoneError extends UserError {}
 
 const ASKED: Topic<{ id: number; name: string; params: unknown }> = { name: "asked" };
-const ANSWERED: Topic<{ id: number; answer?: unknown; error?: string }> = { name: "answered" };
+const ANSWERED: Topic<{ id: number; answer?: unknown; error?: unknown[] }> = { name: "answered" };
 
 interface Waiting {
   readonly member: string;
@@ -24,12 +25,14 @@ export class Questions {
     private readonly messages: Messages,
     private readonly self: string,
     private readonly isMember: (id: string) => boolean,
+    stopping: AbortSignal,
   ) {
     messages.on(ASKED, (heard) => {
       for (const { sender, body } of heard) {
         this.#work(body.name, body.params, sender).then(
           (answer) => messages.tell(ANSWERED, { id: body.id, answer }, sender),
-          (error) => messages.tell(ANSWERED, { id: body.id, error: messageOf(error) }, sender),
+          // What the stopping causes is no answer. The asker sees this master leave, and turns to the next.
+          (error) => stopping.aborted || messages.tell(ANSWERED, { id: body.id, error: describeError(error) }, sender),
         );
       }
     });
@@ -38,7 +41,7 @@ export class Questions {
         const waiting = this.#waiting.get(body.id);
         this.#waiting.delete(body.id);
         if (body.error === undefined) waiting?.resolve(body.answer);
-        else waiting?.reject(new UserError(body.error));
+        else waiting?.reject(rebuildError(body.error));
       }
     });
   }

@@ -136,7 +136,7 @@ export async function assemble(
   const arrived: Daemon["arrived"] = (route, jids, hasLostLedger) => {
     links.promote(route, () => {
       if (!route.via) void route.peer.closed.then((reason) => log.info(`${route.id} has gone: ${reason}.`));
-      jobs.left(route.id);
+      jobs.left(route);
       presence.changed();
     });
     presence.changed();

@@ -28,6 +28,7 @@ export function presenceEvents({ config, bus, stopping, cluster }: Parts, links:
   const changed = (): void => {
     if (!timer) timer = setTimeout(tell, GATHER_MS).unref();
   };
-  setInterval(changed, Math.max(1, loop_interval) * 1000).unref();
+  const loop = setInterval(changed, Math.max(1, loop_interval) * 1000).unref();
+  stopping.addEventListener("abort", () => clearInterval(loop));
   return { changed };
 }

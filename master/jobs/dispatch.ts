@@ -21,6 +21,8 @@ export interface Surroundings {
   readonly timing: Timing;
   /** True during an outage of the store and for a while after it, when silence says nothing about a minion. */
   isPaused?(): boolean;
+  /** Reads what other masters have told of their minions. It waits for an outage that nobody has noticed yet. */
+  catchUp?(): Promise<void>;
   /** Ends a dispatch for which no answer will come. */
   giveUp(dispatch: Dispatch, status: Exclude<Reply["status"], "succeeded">, why: string): void;
 }
@@ -76,10 +78,10 @@ export class Dispatch {
     this.left();
   }
 
-  /** The minion's link has ended. */
-  left(): void {
+  /** The minion's link has ended. If its master has gone, the minion may take a while to notice. */
+  left(hasMasterGone = false): void {
     if (this.stage === "unsent") return;
-    const grace = this.flight.job.patient || this.#isRecovered ? this.around.timing.grace * 1000 : 0;
+    const grace = this.flight.job.patient || this.#isRecovered || hasMasterGone ? this.around.timing.grace * 1000 : 0;
     const why = `Minion did not return. [Lost] Its connection ended and did not come back. ${UNKNOWN}`;
     this.#giveUpAfter(Math.max(grace, this.#windowMs), "lost", why);
   }
@@ -121,7 +123,7 @@ export class Dispatch {
 
   end(): void {
     this.#isOver = true;
-    clearTimeout(this.#timer);
+    this.#stopTimer();
   }
 
   #send(link: Route): void {
@@ -146,7 +148,7 @@ export class Dispatch {
   /** From here the link's heartbeats vouch for the job, however long it runs. */
   #started(): void {
     this.stage = "started";
-    clearTimeout(this.#timer);
+    this.#stopTimer();
     if (this.flight.stop) this.cancel();
   }
 
@@ -154,13 +156,21 @@ export class Dispatch {
     this.around.giveUp(this, "failed", "The job was cancelled before it started here.");
   }
 
-  #giveUpAfter(ms: number, status: "unreachable" | "timed out" | "lost", why: string): void {
+  #stopTimer(): void {
     clearTimeout(this.#timer);
+    this.#timer = undefined;
+  }
+
+  #giveUpAfter(ms: number, status: "unreachable" | "timed out" | "lost", why: string): void {
+    this.#stopTimer();
     const expire = (): void => {
+      if (this.#timer !== timer) return;
       if (this.around.isPaused?.()) this.#giveUpAfter(PAUSED_MS, status, why);
       // After a stall of this process, timers fire before the answers that came meanwhile are read.
       else this.#timer = setTimeout(() => this.around.giveUp(this, status, why), 1);
     };
-    this.#timer = setTimeout(expire, Math.min(Math.max(ms, 0), LONGEST_TIMER_MS));
+    const onTime = (): unknown => this.around.catchUp?.().then(expire, expire) ?? expire();
+    const timer = setTimeout(onTime, Math.min(Math.max(ms, 0), LONGEST_TIMER_MS));
+    this.#timer = timer;
   }
 }

@@ -56,6 +56,8 @@ export class Dispatcher implements Jobs {
     "timed out": 0,
     lost: 0,
   };
+  /** Until it resolves, the store may name this master as the owner of jobs that it does not have yet. */
+  adopting: Promise<unknown> = Promise.resolve();
   readonly #flights = new Map<string, Flight>();
   readonly #publishing = new Map<string, Promise<PublishedJob>>();
   /** Minion, then jid, in the order of publishing. */
@@ -72,20 +74,28 @@ export class Dispatcher implements Jobs {
     this.#around = {
       ...parts,
       isPaused: cluster && (() => cluster.lease.calmMs < RESPITE_MS),
+      catchUp: cluster && (() => cluster.messages.catchUp()),
       giveUp: (dispatch, status, why) => void this.#giveUp(dispatch, status, why),
     };
-    this.#remote = cluster && new RemoteJobs(cluster, records, links, (jid, force) => this.#cancelOwn(jid, force));
+    const cancel = (jid: string, force: boolean) => this.adopting.then(() => this.#cancelOwn(jid, force));
+    this.#remote = cluster && new RemoteJobs(cluster, records, links, cancel);
   }
 
   /** A master that is alone also takes up the jobs that were in flight when it last stopped. */
   async load(): Promise<void> {
     const { records, cluster } = this.parts;
     this.#jids = new Jids((await records.list(1))[0]?.jid, cluster?.jids);
-    if (!cluster) await this.takeUp(await records.unfinished());
+    if (!cluster) await this.#takeUp(await records.unfinished());
   }
 
-  /** Goes on with jobs that another master, or an earlier life of this one, left. Gives what they still wait for. */
-  async takeUp(jids: readonly string[]): Promise<Dispatch[]> {
+  /** Takes over the jobs of masters that have left, and gives what they still wait for. */
+  adopt(): Promise<Dispatch[]> {
+    const adopted = this.parts.records.adopt().then((jids) => this.#takeUp(jids));
+    this.adopting = adopted.catch(() => {});
+    return adopted;
+  }
+
+  async #takeUp(jids: readonly string[]): Promise<Dispatch[]> {
     const flights = await Promise.all(jids.map((jid) => this.parts.records.flight(jid)));
     const dispatches = flights.flatMap((flight) => (flight ? this.#launch(flight) : []));
     for (const dispatch of dispatches) dispatch.recover();
@@ -247,8 +257,9 @@ export class Dispatcher implements Jobs {
     return this.#dispatchesOf(minion).at(-1)?.flight.jid;
   }
 
-  left(minion: string): void {
-    for (const dispatch of this.#dispatchesOf(minion)) dispatch.left();
+  left({ id, via }: Route): void {
+    const hasMasterGone = via !== undefined && !this.parts.cluster?.has(via);
+    for (const dispatch of this.#dispatchesOf(id)) dispatch.left(hasMasterGone);
   }
 
   revoked(minion: string): void {

@@ -45,7 +45,6 @@ export class Relay {
   readonly #served = new Map<string, Served>();
   /** The `since` of each minion's latest link, also after that has ended. */
   readonly #latest = new Map<string, number>();
-  #adopting: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly parts: RelayParts) {
     const { messages, questions, lease, news } = parts.cluster;
@@ -72,7 +71,7 @@ export class Relay {
       return null;
     });
     questions.answer(RESULT, async ({ minion, result }) => {
-      await this.#adopting;
+      await parts.jobs.adopting;
       await parts.jobs.receive(minion, result);
     });
     news.on("members", () => this.#dropRoutesOfTheGone());
@@ -124,10 +123,8 @@ export class Relay {
 
   /** Takes over the jobs of masters that have left. Their minions may be connected already, and so will not reconcile. */
   async adopt(): Promise<void> {
-    const { cluster, links, jobs, records } = this.parts;
-    const adopted = records.adopt().then((jids) => jobs.takeUp(jids));
-    this.#adopting = adopted.catch(() => {});
-    for (const dispatch of await adopted) {
+    const { cluster, links, jobs } = this.parts;
+    for (const dispatch of await jobs.adopt()) {
       const { minion: id, flight } = dispatch;
       const [route, since = 0] = [links.serving(id), this.#latest.get(id)];
       if (!route) continue;

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { MASK } from "../functions/secrets.ts";
 import { type Data, type Dict, toDict, toValue } from "../values/value.ts";
 import { type Config, ownFolder } from "./config.ts";
 
@@ -38,6 +39,8 @@ function build(config: Config): Dict {
     __role: config.role,
     __cli: config.command ?? `salt-${config.role}`,
   });
+  // The URL of a master's store may hold its password, and no template has a use for it.
+  if (config.role === "master" && String(config.written.get("store")).includes("://")) facts.set("store", MASK);
   return new Map([...options, ...toDict(config.written), ...facts]);
 }
 

@@ -51,12 +51,12 @@ const HIGH_WATER_BYTES = 1 << 20;
 /** By how much two clocks may drift apart: one part in a thousand. */
 const DRIFT = 0.001;
 
-function describeError(error: unknown): unknown[] {
+export function describeError(error: unknown): unknown[] {
   const kind = ERRORS.findIndex((type) => error instanceof type);
   return error instanceof UserError ? [kind, error.reason, error.place] : [kind, messageOf(error)];
 }
 
-function rebuildError(described: unknown): Error {
+export function rebuildError(described: unknown): Error {
   const [kind, reason, place] = described as [number, string, Place | undefined];
   const type = ERRORS[Number(kind)];
   return type ? new type(String(reason), place) : new Error(String(reason));

@@ -62,7 +62,8 @@ class Postgres implements Engine, Sharing {
   }
 
   async begin(): Promise<void> {
-    if (!this.#fence) await this.run(BEGIN);
+    // A command, or a master that is joining, must not hold up the cluster for ever if it freezes in a write.
+    if (!this.#fence) await this.run(`${BEGIN}; set local idle_in_transaction_session_timeout = ${STATEMENT_MS}`);
     else if ((await this.#beginAs(this.#fence)) !== this.#commits) throw this.#lost();
   }
 
