@@ -72,7 +72,7 @@ export async function openStore(place: StorePlace): Promise<Store> {
   const access: Omit<Store, "seal" | "unseal"> = {
     sharing: engine.sharing,
     read: (work) => queue.add("read", work),
-    write: (work, { sync = true } = {}) => queue.add(sync ? "synced write" : "write", work),
+    write: (work, { sync = true, onTaken } = {}) => queue.add(sync ? "synced write" : "write", work, onTaken),
     unhurried: (ask) => queue.unhurried(ask),
     hurry: () => queue.hurry(),
     close: () => queue.close(),

@@ -10,6 +10,7 @@ interface Operation {
   readonly kind: Kind;
   readonly isUnhurried: boolean;
   work(db: Database): Promise<unknown>;
+  onTaken?(): void;
   resolve(value: unknown): void;
   reject(error: unknown): void;
 }
@@ -28,10 +29,10 @@ export class CommitQueue {
 
   constructor(private readonly engine: Engine) {}
 
-  add<T>(kind: Kind, work: (db: Database) => Promise<T>): Promise<T> {
+  add<T>(kind: Kind, work: (db: Database) => Promise<T>, onTaken?: () => void): Promise<T> {
     if (this.#isClosed) return Promise.reject(new UserError("The master is stopping."));
     return new Promise((resolve, reject) => {
-      this.#queued.push({ kind, isUnhurried: this.#isUnhurried, work, resolve, reject });
+      this.#queued.push({ kind, isUnhurried: this.#isUnhurried, work, onTaken, resolve, reject });
       if (!this.#isUnhurried) this.hurry();
       else if (!this.#draining) this.#lingering ??= setTimeout(() => this.hurry(), LINGER_MS);
     });
@@ -65,7 +66,9 @@ export class CommitQueue {
   async #drain(): Promise<void> {
     while (this.#queued.length > 0) {
       await nextTurn();
-      await this.#settle(this.#queued.splice(0));
+      const batch = this.#queued.splice(0);
+      for (const { onTaken } of batch) onTaken?.();
+      await this.#settle(batch);
     }
     this.#draining = undefined;
   }
@@ -169,10 +172,10 @@ export function gathered<Row>(
       if (open?.rows === rows) open = undefined;
     };
     const work = async (db: Database): Promise<void> => {
-      seal();
       for (const group of inGroups(rows)) await write(db, group);
     };
-    return store.write(work, { sync }).finally(seal);
+    // A row that joined a commit under way would be parted from the writes asked for in the same turn.
+    return store.write(work, { sync, onTaken: seal }).finally(seal);
   };
   return (row) => {
     if (!open) {

@@ -5,6 +5,7 @@ import { toDict } from "../../shared/values/value.ts";
 import { scratch } from "../../test/support/scratch.ts";
 import { queryAt, storePlaceIn } from "../../test/support/stores.ts";
 import { openStore, type StorePlace } from "./open.ts";
+import { gathered } from "./queue.ts";
 import type { Database, Store } from "./store.ts";
 
 const insert = (id: string) => (db: Database) => db.insertInto("minions").values({ id }).execute();
@@ -29,6 +30,17 @@ test("a write that fails is undone whole, and leaves those that share its commit
   ]);
   expect(await ids(store)).toEqual(["a", "c"]);
   expect((await writes).map(({ status }) => status)).toEqual(["fulfilled", "rejected", "fulfilled"]);
+});
+
+test("a gathered row does not join a commit that is under way", async () => {
+  const store = await openStore(await storePlaceIn(scratch()));
+  onTestFinished(store.close);
+  const groups: string[][] = [];
+  const add = gathered<string>(store, false, async (_, rows) => groups.push(rows));
+  let late: Promise<void> | undefined;
+  await Promise.all([store.read(async () => void (late = add("late"))), add("a"), add("b")]);
+  await late;
+  expect(groups).toEqual([["a", "b"], ["late"]]);
 });
 
 test("an unhurried write is committed by itself, before a read, and before the store closes", async () => {

@@ -3,6 +3,12 @@ import type { Tables } from "./tables.ts";
 
 export type Database = Kysely<Tables>;
 
+export interface WriteOptions {
+  readonly sync?: boolean;
+  /** Called as its commit begins. What is asked for after that goes into a later one. */
+  onTaken?(): void;
+}
+
 /**
  * All that a master keeps. Reads and writes run one at a time, in the order they were asked for, so a read sees every
  * earlier write and a write is never durable before an earlier one. Writes asked for in one turn of the event loop
@@ -14,7 +20,7 @@ export interface Store {
   readonly sharing?: Sharing;
   read<T>(work: (db: Database) => Promise<T>): Promise<T>;
   /** All or nothing. It returns once committed: to the disk, or with `sync: false` to the system (safe from kill -9). */
-  write<T>(work: (db: Database) => Promise<T>, options?: { readonly sync?: boolean }): Promise<T>;
+  write<T>(work: (db: Database) => Promise<T>, options?: WriteOptions): Promise<T>;
   /**
    * Writes that `ask` asks for before it returns may wait a few milliseconds, to share a commit with those that follow.
    * Any other read or write ends the wait, so the order holds.
