@@ -32,6 +32,8 @@ export async function fill(engine: Engine, contents: Contents, folder: string): 
 export async function inTransaction<T>(engine: Engine, work: () => Promise<T>): Promise<T> {
   await engine.begin(true);
   try {
+    // No master is running, and a large backup may keep the database waiting.
+    if (engine.sharing) await engine.run("set local idle_in_transaction_session_timeout = 0");
     const result = await work();
     await engine.commit();
     return result;

@@ -33,6 +33,15 @@ function gate(): { opened: Promise<void>; open(): void } {
   return { opened: new Promise((resolve) => (open = resolve)), open };
 }
 
+/** Its store does nothing until the function that this gives is called. */
+async function stall({ master: { store } }: TestMaster): Promise<() => void> {
+  const [begun, ended] = [gate(), gate()];
+  await store.write(async () => {});
+  void store.read(() => Promise.all([begun.open(), ended.opened]));
+  await begun.opened;
+  return ended.open;
+}
+
 /** The first leads. The others get a copy of its key, which is quicker than asking for it. */
 async function clusterOf(count: number, more: Record<string, Data> = {}) {
   const root = scratch();
@@ -183,16 +192,24 @@ test("a master that is behind with its messages reads them before it gives a min
   const job = await publish(a);
   await started(a);
   loseAllPatience(a);
-  const [stall, stalled] = [gate(), gate()];
-  await a.master.store.write(async () => {});
-  void a.master.store.read(() => Promise.all([stalled.open(), stall.opened]));
-  await stalled.opened;
+  const goOn = await stall(a);
   minion.link.peer.close();
   await minion.join(b.port, { jobs: [job.jid] });
   await b.master.store.write(async () => {});
-  stall.open();
+  goOn();
   await minion.answer(job.jid, "done");
   expect(verdicts(await job.wait())).toEqual(["succeeded: done"]);
+});
+
+test("the leader takes over from a master that came and went while it was stalled", async () => {
+  const { sites, join } = await clusterOf(1, { cluster_lease: 600 });
+  const goOn = await stall(sites[0]);
+  const visitor = await join();
+  await new ScriptedMinion("web1").join(visitor.port);
+  const { jid } = await publish(visitor);
+  await visitor.stop();
+  goOn();
+  await until("the takeover", () => sites[0].master.jobs.owns(jid));
 });
 
 test("a job can be cancelled while it is being taken over", async () => {

@@ -31,7 +31,7 @@ export class Cluster {
   readonly messages: Messages;
   readonly questions: Questions;
   readonly lease: Lease;
-  /** `members` is each change of them. On `lost` this master must stop at once. */
+  /** `members` comes even if they look the same, as one may have come and gone. On `lost` this master must stop at once. */
   readonly news = new EventEmitter<{ members: []; "cut off": []; lost: [] }>();
   /** The earliest first. */
   members: readonly Member[] = [];
@@ -140,8 +140,9 @@ export class Cluster {
     const before = this.members;
     this.members = await this.store.read(readMembers);
     if (!this.has(this.self)) return this.#lost();
-    if (before.map(({ id }) => id).join() === this.members.map(({ id }) => id).join()) return;
-    this.log.info(`The cluster's masters are ${this.members.map(({ name }) => name).join(", ")}. The first leads.`);
+    if (before.map(({ id }) => id).join() !== this.members.map(({ id }) => id).join()) {
+      this.log.info(`The cluster's masters are ${this.members.map(({ name }) => name).join(", ")}. The first leads.`);
+    }
     this.questions.prune();
     this.news.emit("members");
   }
