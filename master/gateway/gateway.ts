@@ -28,6 +28,7 @@ import type { MasterIdentity } from "./certificate.ts";
 import { doorway } from "./doorway.ts";
 import { downloads, type FileFor } from "./downloads.ts";
 import { Inlet } from "./inlet.ts";
+import { adaptHeap } from "./large-fleet.ts";
 import type { Link } from "./links.ts";
 import { type Stranger, Strangers } from "./strangers.ts";
 
@@ -174,6 +175,7 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
   server.on("connection", (socket: Socket) => {
     sockets.add(socket.once("close", () => sockets.delete(socket)));
     strangers.add(socket);
+    adaptHeap(sockets.size);
   });
   web.on("request", (request, response) => void download(request, response, strangers.find(request.socket)));
   web.on("upgrade", (request, socket: TLSSocket, head) => {

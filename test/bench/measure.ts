@@ -39,6 +39,9 @@ export function eldestOf(parent: number): number {
   return children.sort((a, b) => (statOf(a)[19] ?? Number.MAX_VALUE) - (statOf(b)[19] ?? Number.MAX_VALUE))[0] ?? 0;
 }
 
+/** Of a process alone. */
+export const ownCpuSeconds = (pid: number): number => sum(statOf(pid).slice(11, 13)) / 100;
+
 /** Of a process, and of its children that have ended. */
 export const cpuSeconds = (pid: number): number => sum(statOf(pid).slice(11, 15)) / 100;
 

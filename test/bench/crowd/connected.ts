@@ -1,5 +1,5 @@
 // Many minions on one master: joining, a ping of all, memory, and coming back after a crash.
-import { cpuSeconds, median, memoryMiB, peakMiB, seconds, show } from "../measure.ts";
+import { median, memoryMiB, ownCpuSeconds, peakMiB, seconds, show } from "../measure.ts";
 import { Crowd } from "./crowd.ts";
 import { SMALL_PILLAR } from "./tree.ts";
 
@@ -18,14 +18,14 @@ export async function connected(count: number): Promise<boolean> {
 
   const joining = await seconds(() => crowd.arrive());
   const [master, { joined }] = [site.pid("master"), crowd];
-  const cpu = cpuSeconds(master);
+  const cpu = ownCpuSeconds(master);
   if (joined === count) show(`${count} join for the first time`, joining, "s");
   else console.log(`Only ${joined} of ${count} joined.\n${site.logs()}`);
   show("the daemon's processor time for joining", cpu, "s");
   const pings: number[] = [];
   while (pings.length < PINGS) pings.push(await seconds(ping));
   show(`a ping of all, median of ${PINGS}`, median(pings), "s", 2);
-  show("the daemon's processor time for one", (cpuSeconds(master) - cpu) / PINGS, "s", 2);
+  show("the daemon's processor time for one", (ownCpuSeconds(master) - cpu) / PINGS, "s", 2);
   show("the master with its workers, PSS", memoryMiB(master), "MiB");
   show("the daemon's peak, RSS", peakMiB(master), "MiB");
   if (joined < count) return false;

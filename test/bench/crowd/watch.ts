@@ -1,6 +1,6 @@
 // What an operator meets while the master is under some load: how long commands take, and what the daemon uses.
 import { setTimeout as sleep } from "node:timers/promises";
-import { anonymousMiB, cpuSeconds, median, seconds, show } from "../measure.ts";
+import { anonymousMiB, median, ownCpuSeconds, seconds, show } from "../measure.ts";
 import type { Crowd } from "./crowd.ts";
 
 /** A real minion, which the load leaves alone. */
@@ -22,7 +22,7 @@ export async function watch(crowd: Crowd, load: () => Promise<unknown>): Promise
   const master = site.pid("master");
   const probes = COMMANDS.map((command) => ({ command, quiet: 0, loaded: [] as number[] }));
   for (const probe of [...probes, ...probes]) probe.quiet = await seconds(() => site.ok(probe.command));
-  const before = { cpu: cpuSeconds(master), memory: anonymousMiB(master) };
+  const before = { cpu: ownCpuSeconds(master), memory: anonymousMiB(master) };
   let [isLoaded, stall, memory] = [true, 0, 0];
 
   async function operate(): Promise<void> {
@@ -41,7 +41,7 @@ export async function watch(crowd: Crowd, load: () => Promise<unknown>): Promise
   await crowd.page("health");
   const [took] = await Promise.all([seconds(load).finally(() => (isLoaded = false)), operate(), monitor()]);
   show("the load lasted", took, "s");
-  show("the daemon's processor time", cpuSeconds(master) - before.cpu, "s");
+  show("the daemon's processor time", ownCpuSeconds(master) - before.cpu, "s");
   show("the daemon's memory before", before.memory, "MiB");
   show("the daemon's memory at most", memory, "MiB");
   show("the longest wait for /health", stall, "s", 2);
