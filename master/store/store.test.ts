@@ -37,8 +37,7 @@ test("a gathered row does not join a commit that is under way", async () => {
   onTestFinished(store.close);
   const groups: string[][] = [];
   const add = gathered<string>(store, false, async (_, rows) => groups.push(rows));
-  let late: Promise<void> | undefined;
-  await Promise.all([store.read(async () => void (late = add("late"))), add("a"), add("b")]);
+  const [{ late }] = await Promise.all([store.read(async () => ({ late: add("late") })), add("a"), add("b")]);
   await late;
   expect(groups).toEqual([["a", "b"], ["late"]]);
 });
