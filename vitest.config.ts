@@ -5,7 +5,8 @@ import { needsPostgres } from "./test/support/postgres.ts";
 const ALL = ["{shared,minion,master,packaging,test}/**/*.test.ts"];
 const POSTGRES_ONLY = ["{master,test}/**/*.postgres.test.ts"];
 const ON_BOTH_STORES = [
-  "master/{store,bus,jobs,keys,reactor,backup}/*.test.ts",
+  "master/{store,bus,jobs,keys,reactor}/*.test.ts",
+  "master/backup/backup.test.ts",
   "master/access/access.test.ts",
   "master/api/guards.test.ts",
   "master/runs/locks.test.ts",

@@ -1,28 +1,29 @@
 // This master among the others on its store. A master on SQLite has none of this.
 import { randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
-import fs from "node:fs";
-import os from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Config, ownFolder } from "../../shared/config/config.ts";
 import { messageOf, UserError } from "../../shared/errors.ts";
-import { readIfThere } from "../../shared/host/atomic.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { handOutKey, keyFileIn } from "../store/key.ts";
 import { storeOptions } from "../store/store.options.ts";
 import type { Sharing, SideChannel, Store } from "../store/store.ts";
 import { Lease } from "./lease.ts";
-import { addMember, deleteHeardMessages, MEMBERS, type Member, readMembers, removeExpired, SLOTS } from "./members.ts";
+import {
+  addMember,
+  deleteHeardMessages,
+  homeOf,
+  MEMBERS,
+  type Member,
+  readMembers,
+  removeExpired,
+  SLOTS,
+} from "./members.ts";
 import { Messages } from "./messages.ts";
 import { MemberGoneError, Questions } from "./questions.ts";
 import type { Question } from "./topic.ts";
 
 const OWNERLESS_MS = 200;
-
-function homeOf(config: Config): string {
-  const { dev, ino } = fs.statSync(ownFolder(config, "data"));
-  return `${os.hostname()} ${readIfThere("/proc/sys/kernel/random/boot_id")?.toString().trim()} ${dev}:${ino}`;
-}
 
 export class Cluster {
   /** New for each life of a master. */
@@ -30,7 +31,7 @@ export class Cluster {
   readonly messages: Messages;
   readonly questions: Questions;
   readonly lease: Lease;
-  /** `members` is each change of them. On `lost` this master must stop at once. */
+  /** `members` comes even if they look the same, as one may have come and gone. On `lost` this master must stop at once. */
   readonly news = new EventEmitter<{ members: []; "cut off": []; lost: [] }>();
   /** The earliest first. */
   members: readonly Member[] = [];
@@ -55,7 +56,7 @@ export class Cluster {
     this.#side = sharing.sideChannel(this.#leaseMs / 2);
     this.messages = new Messages(store, this.self, log);
     this.messages.on(MEMBERS, () => this.#readMembers());
-    this.questions = new Questions(this.messages, this.self, (id) => this.has(id));
+    this.questions = new Questions(this.messages, this.self, (id) => this.has(id), stopping);
     this.lease = new Lease({
       ...{ id: this.self, leaseMs: this.#leaseMs, store, side: this.#side, log },
       heard: () => this.messages.heard,
@@ -139,8 +140,9 @@ export class Cluster {
     const before = this.members;
     this.members = await this.store.read(readMembers);
     if (!this.has(this.self)) return this.#lost();
-    if (before.map(({ id }) => id).join() === this.members.map(({ id }) => id).join()) return;
-    this.log.info(`The cluster's masters are ${this.members.map(({ name }) => name).join(", ")}. The first leads.`);
+    if (before.map(({ id }) => id).join() !== this.members.map(({ id }) => id).join()) {
+      this.log.info(`The cluster's masters are ${this.members.map(({ name }) => name).join(", ")}. The first leads.`);
+    }
     this.questions.prune();
     this.news.emit("members");
   }

@@ -84,7 +84,7 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
     if (!cluster) reactorOf(master).begin();
     void keepSweeping(master);
     if (apiOptions.read(config).rest_cherrypy) await (await import("../api/server.ts")).serveApi(master);
-    undo.push(await openControlSocket(config, { dispatch: control, onFault }));
+    undo.push(await openControlSocket(config, { dispatch: control, onFault }, cluster));
     const { metrics_interface, metrics_port } = masterOptions.read(config);
     if (metrics_port) {
       const { openMonitoring } = await import("./monitoring.ts");

@@ -6,12 +6,14 @@ import type { Reply } from "../../shared/functions/fleet.ts";
 import type { FunctionDefinition } from "../../shared/functions/function.ts";
 import { argumentList, maskCall } from "../../shared/functions/secrets.ts";
 import type { Logger } from "../../shared/host/log.ts";
+import { isLarge } from "../../shared/protocol/codec.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
 import { checkReturners, returnersIn } from "../../shared/returners/request.ts";
 import type { Bus } from "../bus/bus.ts";
 import type { Cluster } from "../cluster/cluster.ts";
 import type { Links, Route } from "../gateway/links.ts";
 import type { Directory } from "../keys/directory.ts";
+import { whenThereIsRoom } from "../store/full-disk.ts";
 import { Dispatch, type Surroundings, type Timing } from "./dispatch.ts";
 import { announceJob, announceReply, announceWork } from "./events.ts";
 import { Flight } from "./flight.ts";
@@ -54,6 +56,8 @@ export class Dispatcher implements Jobs {
     "timed out": 0,
     lost: 0,
   };
+  /** Until it resolves, the store may name this master as the owner of jobs that it does not have yet. */
+  adopting: Promise<unknown> = Promise.resolve();
   readonly #flights = new Map<string, Flight>();
   readonly #publishing = new Map<string, Promise<PublishedJob>>();
   /** Minion, then jid, in the order of publishing. */
@@ -70,20 +74,28 @@ export class Dispatcher implements Jobs {
     this.#around = {
       ...parts,
       isPaused: cluster && (() => cluster.lease.calmMs < RESPITE_MS),
+      catchUp: cluster && (() => cluster.messages.catchUp()),
       giveUp: (dispatch, status, why) => void this.#giveUp(dispatch, status, why),
     };
-    this.#remote = cluster && new RemoteJobs(cluster, records, links, (jid, force) => this.#cancelOwn(jid, force));
+    const cancel = (jid: string, force: boolean) => this.adopting.then(() => this.#cancelOwn(jid, force));
+    this.#remote = cluster && new RemoteJobs(cluster, records, links, cancel);
   }
 
   /** A master that is alone also takes up the jobs that were in flight when it last stopped. */
   async load(): Promise<void> {
     const { records, cluster } = this.parts;
     this.#jids = new Jids((await records.list(1))[0]?.jid, cluster?.jids);
-    if (!cluster) await this.takeUp(await records.unfinished());
+    if (!cluster) await this.#takeUp(await records.unfinished());
   }
 
-  /** Goes on with jobs that another master, or an earlier life of this one, left. Gives what they still wait for. */
-  async takeUp(jids: readonly string[]): Promise<Dispatch[]> {
+  /** Takes over the jobs of masters that have left, and gives what they still wait for. */
+  adopt(): Promise<Dispatch[]> {
+    const adopted = this.parts.records.adopt().then((jids) => this.#takeUp(jids));
+    this.adopting = adopted.catch(() => {});
+    return adopted;
+  }
+
+  async #takeUp(jids: readonly string[]): Promise<Dispatch[]> {
     const flights = await Promise.all(jids.map((jid) => this.parts.records.flight(jid)));
     const dispatches = flights.flatMap((flight) => (flight ? this.#launch(flight) : []));
     for (const dispatch of dispatches) dispatch.recover();
@@ -135,7 +147,8 @@ export class Dispatcher implements Jobs {
     const flight = new Flight(job, minions);
     if (minions.length === 0) return flight;
 
-    const added = records.add(job, minions);
+    const add = (): Promise<void> => records.add(job, minions);
+    const added = patient ? whenThereIsRoom(this.parts.log, `Job ${jid}`, add) : add();
     announceJob(bus, job, minions);
     await added;
     this.#sendReceipts();
@@ -183,7 +196,8 @@ export class Dispatcher implements Jobs {
     const { flight, minion } = dispatch;
     const reply = { minion, jid: flight.jid, status, value: why, retcode: 1 };
     this.#remove(dispatch);
-    await this.parts.records.settle(reply, flight.job.durable).catch((error) => {
+    const settle = (): Promise<void> => this.parts.records.settle(reply, flight.job.durable);
+    await whenThereIsRoom(this.parts.log, `A verdict of job ${flight.jid}`, settle).catch((error) => {
       this.parts.log.error(`The verdict of job ${flight.jid} on ${minion} was not stored: ${messageOf(error)}`);
     });
     if (!this.#isClosed) this.#deliver(flight, reply);
@@ -211,12 +225,12 @@ export class Dispatcher implements Jobs {
       announceReply(bus, job, reply);
       return settled;
     };
-    // Other minions' results follow, or the next step of its run.
-    const stored = replies.size + 1 < minions.length || job.patient ? records.unhurried(store) : store();
+    // Other minions' results follow, or the next step of its run; and a large one should reach its asker first.
+    const mayWait = replies.size + 1 < minions.length || job.patient || isLarge(value);
+    const stored = mayWait ? records.unhurried(store) : store();
     // Told at once, so that the next step of a run shares this commit. Until then the minion keeps the result.
     this.#deliver(dispatch.flight, reply);
-    await stored;
-    if (job.patient) await this.#untilNextJob();
+    await Promise.all([stored, job.patient && this.#untilNextJob()]);
   }
 
   /** Lets the receipts of a run's step leave together with its next job, which spares each minion a wake-up. */
@@ -245,8 +259,9 @@ export class Dispatcher implements Jobs {
     return this.#dispatchesOf(minion).at(-1)?.flight.jid;
   }
 
-  left(minion: string): void {
-    for (const dispatch of this.#dispatchesOf(minion)) dispatch.left();
+  left({ id, via }: Route): void {
+    const hasMasterGone = via !== undefined && !this.parts.cluster?.has(via);
+    for (const dispatch of this.#dispatchesOf(id)) dispatch.left(hasMasterGone);
   }
 
   revoked(minion: string): void {

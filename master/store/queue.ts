@@ -8,7 +8,9 @@ type Kind = "read" | "write" | "synced write";
 
 interface Operation {
   readonly kind: Kind;
+  readonly isUnhurried: boolean;
   work(db: Database): Promise<unknown>;
+  onTaken?(): void;
   resolve(value: unknown): void;
   reject(error: unknown): void;
 }
@@ -21,13 +23,16 @@ export class CommitQueue {
   #lingering?: NodeJS.Timeout;
   #isUnhurried = false;
   #isClosed = false;
+  /** Writes that are committed, and wait for a sync. */
+  #unsynced: { settle(): void; reject(error: unknown): void }[] = [];
+  #syncing?: NodeJS.Timeout;
 
   constructor(private readonly engine: Engine) {}
 
-  add<T>(kind: Kind, work: (db: Database) => Promise<T>): Promise<T> {
+  add<T>(kind: Kind, work: (db: Database) => Promise<T>, onTaken?: () => void): Promise<T> {
     if (this.#isClosed) return Promise.reject(new UserError("The master is stopping."));
     return new Promise((resolve, reject) => {
-      this.#queued.push({ kind, work, resolve, reject });
+      this.#queued.push({ kind, isUnhurried: this.#isUnhurried, work, onTaken, resolve, reject });
       if (!this.#isUnhurried) this.hurry();
       else if (!this.#draining) this.#lingering ??= setTimeout(() => this.hurry(), LINGER_MS);
     });
@@ -54,6 +59,7 @@ export class CommitQueue {
     this.engine.stopWaiting?.();
     this.hurry();
     await this.#draining;
+    this.#sync();
     await this.engine.close();
   }
 
@@ -61,24 +67,66 @@ export class CommitQueue {
     while (this.#queued.length > 0) {
       await nextTurn();
       const batch = this.#queued.splice(0);
-      try {
-        for (const settle of await this.#transact(batch)) settle();
-      } catch (error) {
-        // The engine may have rolled back by itself, as SQLite does on a full disk.
-        await this.engine.run("rollback").catch(() => {});
-        for (const operation of batch) operation.reject(error);
-      }
+      for (const { onTaken } of batch) onTaken?.();
+      await this.#settle(batch);
     }
     this.#draining = undefined;
   }
 
+  async #settle(batch: readonly Operation[]): Promise<void> {
+    try {
+      await this.#commit(batch);
+    } catch (error) {
+      // The engine may have rolled back by itself, as SQLite does on a full disk.
+      await this.engine.run("rollback").catch(() => {});
+      // A read does not fail for the writes beside it.
+      const reads = batch.filter(({ kind }) => kind === "read");
+      const spared = new Set(reads.length < batch.length && !(error instanceof OutageError) ? reads : []);
+      for (const operation of batch) if (!spared.has(operation)) operation.reject(error);
+      if (spared.size > 0) await this.#settle(reads);
+    }
+  }
+
+  /**
+   * Unhurried writes that are swept along by one that needs no sync wait a little for the next that does. So a run's
+   * step costs one sync, though its results and its next job are committed apart.
+   */
+  async #commit(batch: readonly Operation[]): Promise<void> {
+    const synced = batch.filter(({ kind }) => kind === "synced write");
+    const mayWait =
+      synced.every(({ isUnhurried }) => isUnhurried) &&
+      batch.some(({ kind, isUnhurried }) => kind === "write" && !isUnhurried);
+    const syncsApart = this.engine.sync !== undefined && (mayWait || this.#unsynced.length > 0);
+    const outcomes = await this.#transact(batch, synced.length > 0 && !syncsApart);
+    batch.forEach(({ kind, reject }, index) => {
+      const settle = outcomes[index] as () => void;
+      if (syncsApart && kind === "synced write") this.#unsynced.push({ settle, reject });
+      else settle();
+    });
+    if (!syncsApart || !synced.length) return;
+    if (mayWait) this.#syncing ??= setTimeout(() => this.#sync(), LINGER_MS);
+    else this.#sync();
+  }
+
+  #sync(): void {
+    clearTimeout(this.#syncing);
+    this.#syncing = undefined;
+    const waiting = this.#unsynced.splice(0);
+    try {
+      if (waiting.length) this.engine.sync?.();
+      for (const { settle } of waiting) settle();
+    } catch (error) {
+      for (const { reject } of waiting) reject(error);
+    }
+  }
+
   /** A batch that an outage cuts off is done again, unless it turns out to have been committed. */
-  async #transact(batch: readonly Operation[]): Promise<(() => void)[]> {
+  async #transact(batch: readonly Operation[], sync: boolean): Promise<(() => void)[]> {
     const writes = batch.some(({ kind }) => kind !== "read");
     for (;;) {
       const outcomes: (() => void)[] = [];
       try {
-        if (writes) await this.engine.begin(batch.some(({ kind }) => kind === "synced write"));
+        if (writes) await this.engine.begin(sync);
         for (const operation of batch) outcomes.push(await this.#attempt(operation, writes));
         if (writes) await this.engine.commit();
         return outcomes;
@@ -124,10 +172,10 @@ export function gathered<Row>(
       if (open?.rows === rows) open = undefined;
     };
     const work = async (db: Database): Promise<void> => {
-      seal();
       for (const group of inGroups(rows)) await write(db, group);
     };
-    return store.write(work, { sync }).finally(seal);
+    // A row that joined a commit under way would be parted from the writes asked for in the same turn.
+    return store.write(work, { sync, onTaken: seal }).finally(seal);
   };
   return (row) => {
     if (!open) {

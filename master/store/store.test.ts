@@ -1,9 +1,11 @@
 import fs from "node:fs";
+import { sql } from "kysely";
 import { expect, onTestFinished, test } from "vitest";
 import { toDict } from "../../shared/values/value.ts";
 import { scratch } from "../../test/support/scratch.ts";
 import { queryAt, storePlaceIn } from "../../test/support/stores.ts";
 import { openStore, type StorePlace } from "./open.ts";
+import { gathered } from "./queue.ts";
 import type { Database, Store } from "./store.ts";
 
 const insert = (id: string) => (db: Database) => db.insertInto("minions").values({ id }).execute();
@@ -28,6 +30,16 @@ test("a write that fails is undone whole, and leaves those that share its commit
   ]);
   expect(await ids(store)).toEqual(["a", "c"]);
   expect((await writes).map(({ status }) => status)).toEqual(["fulfilled", "rejected", "fulfilled"]);
+});
+
+test("a gathered row does not join a commit that is under way", async () => {
+  const store = await openStore(await storePlaceIn(scratch()));
+  onTestFinished(store.close);
+  const groups: string[][] = [];
+  const add = gathered<string>(store, false, async (_, rows) => groups.push(rows));
+  const [{ late }] = await Promise.all([store.read(async () => ({ late: add("late") })), add("a"), add("b")]);
+  await late;
+  expect(groups).toEqual([["a", "b"], ["late"]]);
 });
 
 test("an unhurried write is committed by itself, before a read, and before the store closes", async () => {
@@ -77,6 +89,16 @@ test("a wrong key is explained", async () => {
   await (await openStore(folders)).close();
   fs.writeFileSync(`${folders.keys}/store.key`, Buffer.alloc(32).toString("base64"));
   await expect(openStore(folders)).rejects.toThrow("store.key: This key is missing, or is not the one");
+});
+
+test("on SQLite a read outlives a transaction that is rolled back whole, as on a full disk", async () => {
+  const root = scratch();
+  const store = await openStore({ data: `${root}/data`, keys: `${root}/keys` });
+  onTestFinished(store.close);
+  await store.write(insert("before"));
+  const overflow = (db: Database) => sql`rollback`.execute(db).then(() => Promise.reject(new Error("full")));
+  const outcomes = await Promise.allSettled([store.write(insert("undone")), ids(store), store.write(overflow)]);
+  expect(outcomes).toMatchObject([{ status: "rejected" }, { value: ["before"] }, { status: "rejected" }]);
 });
 
 test("on SQLite a missing key, and a file that is no store, are explained", async () => {

@@ -45,7 +45,7 @@ export class Daemon {
   readonly #ask: AskMaster = (method, params) => this.#link.request(method, params) as never;
   /** What `environ.setenv` has set for later jobs. None removes a variable. */
   readonly #environment: Dict = new Map();
-  readonly #wishes: StartWishes;
+  #wishes: StartWishes;
   readonly #customGrains: CustomGrains;
   /** The core grains at the start. Absent when all grains are an earlier daemon's. */
   readonly #core?: Dict;
@@ -100,7 +100,7 @@ export class Daemon {
       inForce: () => ({ grains: this.#grains, pillar: this.#pillar ?? new Map(), environment: this.#environment }),
       send: async (result) => {
         if (await duties.report(result)) return;
-        if (!isAlone) await this.#link.request("result", result, Number.POSITIVE_INFINITY);
+        if (!isAlone) await this.#link.deliver("result", result);
         else if (result.retcode) {
           const value = unpacked(result.value);
           log.error(`Job ${result.jid} failed: ${failedStates(value) ?? brief(value)}`);
@@ -118,6 +118,7 @@ export class Daemon {
         if (config.isProxy && !this.#knowsDevice) await this.#meetDevice(ask);
         await this.around.introduced();
         await ask("reconcile", jobs.account);
+        this.#wishes = { ...this.#wishes, isDone: true };
         void duties.review();
         await reportOutcome(config, log, ask);
       },
@@ -133,7 +134,7 @@ export class Daemon {
   }
 
   #tell(method: string, params: Value, isRepeatable: boolean): Promise<unknown> {
-    if (isRepeatable) return this.#link.request("askRepeatably", { method, params }, Number.POSITIVE_INFINITY);
+    if (isRepeatable) return this.#link.deliver("askRepeatably", { method, params });
     return this.#link.request("ask", { method, params });
   }
 

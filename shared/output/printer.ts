@@ -2,11 +2,13 @@
 import fs from "node:fs";
 import { ExitError, type Flags, toggle, USAGE, valued } from "../cli/command.ts";
 import type { Config } from "../config/config.ts";
-import { codeOf, messageOf, UserError } from "../errors.ts";
+import { messageOf, UserError } from "../errors.ts";
 import { flag, integer, oneOf, readAs, words } from "../functions/args.ts";
 import type { Dict, Value } from "../values/value.ts";
 import type { OutputOptions } from "./format.ts";
-import { type JsonLayout, jsonLayout, OUTPUTTER_NAMES, outputOptions, STATE_OUTPUTS } from "./output.options.ts";
+import { type JsonLayout, jsonLayout } from "./json.ts";
+import { OUTPUTTER_NAMES, outputOptions, STATE_OUTPUTS } from "./output.options.ts";
+import { isTerminal, writeOut } from "./stdout.ts";
 
 export const OUTPUT_FLAGS = {
   out: valued("--out, --output <name>", `The outputter: ${OUTPUTTER_NAMES.join(", ")}`),
@@ -41,29 +43,23 @@ export interface Printer {
   /** Whether the output is for a program to read, so that remarks belong on standard error. */
   readonly forScripts: boolean;
   readonly colour: boolean;
-  /** Set if all is printed as JSON. `print` then takes a `WrittenJson` of this layout in place of a value. */
+  /** Set if all is printed as JSON. */
   readonly json?: JsonLayout;
   print(data: Value, options?: PrintOptions): Promise<void>;
   /** A line of our own, to the same place. */
   write(text: string): void;
+  /** Output that is finished, to the same place. */
+  send(bytes: Uint8Array): void;
 }
 
 /** Opens the file at once, so that a bad name is found before any work is done. */
-function fileWriter(file: string, append: boolean): (text: string) => void {
+function fileWriter(file: string, append: boolean): (text: string | Uint8Array) => void {
   try {
     const descriptor = fs.openSync(file, append ? "a" : "w");
     return (text) => fs.writeFileSync(descriptor, text);
   } catch (error) {
     throw new UserError(`The output cannot be written to ${file}: ${messageOf(error)}`);
   }
-}
-
-export function stdoutWriter(): (text: string) => void {
-  // A reader such as `head` may leave early. The work goes on, and its exit status still counts.
-  process.stdout.on("error", (error) => {
-    if (codeOf(error) !== "EPIPE") throw error;
-  });
-  return (text) => void process.stdout.write(text);
 }
 
 export function wantsColour(
@@ -82,9 +78,9 @@ export function createPrinter(flags: Flags<typeof OUTPUT_FLAGS>, config: Config)
   if (chosen !== undefined && !OUTPUTTER_NAMES.includes(chosen)) {
     throw new ExitError(`There is no outputter '${chosen}'. Choose from ${OUTPUTTER_NAMES.join(", ")}.`, USAGE);
   }
-  const terminal = flags.outFile === undefined && process.stdout.isTTY === true;
+  const terminal = flags.outFile === undefined && isTerminal();
   const colour = wantsColour(flags, config, terminal);
-  const send = flags.outFile === undefined ? stdoutWriter() : fileWriter(flags.outFile, flags.outFileAppend);
+  const send = flags.outFile === undefined ? writeOut : fileWriter(flags.outFile, flags.outFileAppend);
   const write = (text: string): void => send(`${text}\n`);
   const settings: OutputOptions = {
     colour,
@@ -115,5 +111,5 @@ export function createPrinter(flags: Flags<typeof OUTPUT_FLAGS>, config: Config)
 
   const forScripts = !["nested", "highstate", "key", "no_return", undefined].includes(chosen);
   const json = chosen === "json" ? jsonLayout(settings.indent) : undefined;
-  return { chosen, forScripts, colour, json, print, write };
+  return { chosen, forScripts, colour, json, print, write, send };
 }

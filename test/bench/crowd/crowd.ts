@@ -1,22 +1,23 @@
 // A real master, any real minions, and the simulator's processes around them.
 import { fork } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { exec } from "../../../master/cli/cli.control.ts";
 import { connectControl } from "../../../master/control/client.ts";
-import type { run } from "../../../master/control/jobs.control.ts";
 import type { Control } from "../../../master/control/method.ts";
 import { loadConfig } from "../../../shared/config/load.ts";
 import type { Reply } from "../../../shared/functions/fleet.ts";
+import { openFilesLimit } from "../../../shared/host/open-files.ts";
 import type { Value } from "../../../shared/values/value.ts";
 import { type FleetOptions, FleetSite } from "../../support/fleet-site.ts";
 import { claimPort } from "../../support/ports.ts";
 import { sum } from "../measure.ts";
 import type { Plan, Tally } from "./simulator.ts";
 
-/** Each process has its own source address, and stays below common limits on open files and ports. */
-const PER_PROCESS = 10_000;
+/** Each process has its own source address, and stays below the limits on ports and on open files. */
+const PER_PROCESS = Math.min(10_000, openFilesLimit() - 100);
 const DIALLING_AT_ONCE = 200;
 /** With no change in the number that are joined for this long, no more will come. */
-const STALL_MS = 60_000;
+const STALL_MS = 30_000;
 
 export class Crowd {
   readonly #tallies: Tally[] = [];
@@ -83,11 +84,11 @@ export class Crowd {
     return this.#control;
   }
 
-  /** Runs a job that must succeed everywhere. */
+  /** Runs a job as `salt` does. It must succeed everywhere. */
   async run(glob: string, name: string, ...args: Value[]): Promise<Reply[]> {
     const [call, replies] = [{ function: name, args, kwargs: new Map() }, [] as Reply[]];
-    const request = { call, target: { expression: glob, type: "glob" }, user: "crowd" };
-    await (await this.control()).call<typeof run>("jobs.run", request, {
+    const request = { calls: [call], target: { expression: glob, type: "glob" }, user: "crowd" };
+    await (await this.control()).call<typeof exec>("cli.exec", request, {
       onProgress: (news) => "reply" in news && replies.push(news.reply),
     });
     const bad = replies.find(({ status }) => status !== "succeeded");
