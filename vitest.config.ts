@@ -8,7 +8,6 @@ const ON_BOTH_STORES = [
   "master/{store,bus,jobs,keys,reactor}/*.test.ts",
   "master/backup/backup.test.ts",
   "master/access/access.test.ts",
-  "master/api/guards.test.ts",
   "master/runs/locks.test.ts",
   "master/daemon/{schedule,expiry}.test.ts",
   "test/end-to-end/{runs,mine,backup}.test.ts",

@@ -1,12 +1,9 @@
 // The status that each error is answered with.
 import type { ErrorHandler } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import { codeOf, UserError } from "../../shared/errors.ts";
+import { UserError } from "../../shared/errors.ts";
 import { NotAllowed, NotSignedIn, TooManyTries } from "../access/access.ts";
 import type { ApiContext, ApiEnv } from "./context.ts";
-
-/** The error code of PostgreSQL, whose text cannot hold one. */
-const NUL_IN_TEXT = "22021";
 
 export class HttpError extends UserError {
   constructor(
@@ -35,7 +32,6 @@ export function failureOf(error: Error, c: ApiContext): Failure {
   }
   if (stopping.aborted) return { status: 503, message: "The master is stopping." };
   if (error instanceof UserError) return { status: 400, message };
-  if (codeOf(error) === NUL_IN_TEXT) return { status: 400, message: "A name or an id cannot hold the character NUL." };
   if (error === c.env.incoming.errored) return { status: 400, message: "The request was cut off." };
   log.error(`${c.req.method} ${JSON.stringify(c.req.path)} failed: ${error.stack}`);
   return { status: 500, message: "An unexpected error occurred. See the master's log." };

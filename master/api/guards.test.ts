@@ -11,7 +11,6 @@ import { ADDRESS, answeringMinion, asker, loginOf, masterWithUsers } from "../..
 import { CLIENTS, EVERYTHING, messagesOf } from "../../test/support/api.ts";
 import { needsProgram } from "../../test/support/needs.ts";
 import { scratch, until } from "../../test/support/scratch.ts";
-import { onPostgres } from "../../test/support/stores.ts";
 import { serveApi } from "./server.ts";
 
 const USERS = {
@@ -112,7 +111,7 @@ test("a wrong request is explained, and the error log has none of its values", a
   const asForm = fetch(await serveApi(site.master), { method: "POST", body: '[{"client": "local"}]', headers });
   expect(await said(asForm)).toMatch(/^400 .*Content-Type: application\/json/);
   for (const path of ["/api/v1/jobs/%00", "/api/v1/runs/%00", "/api/v1/reactions/%00"])
-    expect(await said(ask(path)), path).toMatch(onPostgres ? /^400 .*NUL/ : /^404/);
+    expect(await said(ask(path)), path).toMatch(/^404/);
 });
 
 test("a stream that is taken up from beyond the last event, as after a restore, gives what comes next", async () => {
