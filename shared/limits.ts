@@ -15,6 +15,7 @@ export const DEFAULT_LIMITS = {
   max_template_seconds: 60,
   max_template_depth: 250,
   max_template_output: 128,
+  max_template_values: 5_000_000,
   max_include_depth: 500,
   max_regex_seconds: 10,
   max_target_seconds: 2,

@@ -25,6 +25,8 @@ export interface EventFilter {
   readonly own?: boolean;
 }
 
+export type Announcer = Pick<Bus, "announce">;
+
 export interface Bus {
   /** The sequence of the last event that was fired. In a cluster, of the last that is known to be stored. */
   cursor(): number;
@@ -34,6 +36,8 @@ export interface Bus {
   fire(tag: string, data: Fields, sender?: string, user?: string): Promise<void>;
   /** Like `fire`, for callers that do not wait. A failure is logged. */
   announce(tag: string, data: Fields, sender?: string, user?: string): void;
+  /** Announces the events that go with a write. On a full disk they wait for room, unless the write fails. */
+  alongside(write: Promise<unknown>): Announcer;
   /** Stored events in order, then new ones as they come. Aborting `signal` ends the wait for new ones. */
   follow(filter: EventFilter, signal: AbortSignal): AsyncIterable<BusEvent>;
 }

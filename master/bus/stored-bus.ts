@@ -5,10 +5,11 @@ import type { Logger } from "../../shared/host/log.ts";
 import { fnmatch } from "../../shared/values/fnmatch.ts";
 import { type Dict, toDict } from "../../shared/values/value.ts";
 import type { Cluster } from "../cluster/cluster.ts";
+import { isOutOfRoom, whenThereIsRoom } from "../store/full-disk.ts";
 import { gathered } from "../store/queue.ts";
 import type { Database, Store } from "../store/store.ts";
 import type { Tables } from "../store/tables.ts";
-import type { Bus, BusEvent, EventFilter } from "./bus.ts";
+import type { Announcer, Bus, BusEvent, EventFilter } from "./bus.ts";
 
 const PAGE = 200;
 /** Larger data is left out of a page and read when its turn comes, so that a page is small whatever the events are. */
@@ -107,7 +108,26 @@ export class StoredBus implements Bus {
   }
 
   announce(...event: Parameters<Bus["fire"]>): void {
-    this.fire(...event).catch((error) => this.log.error(`The event ${event[0]} was not stored: ${messageOf(error)}`));
+    this.fire(...event).catch((error) => this.#dropped(event[0], error));
+  }
+
+  alongside(write: Promise<unknown>): Announcer {
+    return {
+      announce: (...event) => {
+        const again = async (error: unknown): Promise<void> => {
+          if (!isOutOfRoom(error)) throw error;
+          await write;
+          await whenThereIsRoom(this.log, `The event ${event[0]}`, () => this.fire(...event));
+        };
+        this.fire(...event)
+          .catch(again)
+          .catch((error) => this.#dropped(event[0], error));
+      },
+    };
+  }
+
+  #dropped(tag: string, error: unknown): void {
+    this.log.error(`The event ${tag} was not stored: ${messageOf(error)}`);
   }
 
   follow({ after = this.last, ...filter }: EventFilter, signal: AbortSignal): AsyncIterable<BusEvent> {

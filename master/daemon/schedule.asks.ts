@@ -64,8 +64,14 @@ export const report = defineAsk({
     const status = sent.lost ? "lost" : retcode === 0 ? "succeeded" : "failed";
     const reply: Reply = { minion, jid, status, value, retcode, output };
     const records = recordsOf(master);
-    const stored = cache ? [records.add(job, []), records.settle(reply, true)] : [];
-    announceReply(bus, job, reply, { schedule, tgt: minion, tgt_type: "glob", arg: argumentList(shown) });
-    await Promise.all([...stored, store.write((db) => remember(db, key))]);
+    const rows = cache ? [records.add(job, []), records.settle(reply, true)] : [];
+    const stored = Promise.all([...rows, store.write((db) => remember(db, key))]);
+    announceReply(bus.alongside(stored), job, reply, {
+      schedule,
+      tgt: minion,
+      tgt_type: "glob",
+      arg: argumentList(shown),
+    });
+    await stored;
   },
 });

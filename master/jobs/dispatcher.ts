@@ -149,7 +149,7 @@ export class Dispatcher implements Jobs {
 
     const add = (): Promise<void> => records.add(job, minions);
     const added = patient ? whenThereIsRoom(this.parts.log, `Job ${jid}`, add) : add();
-    announceJob(bus, job, minions);
+    announceJob(bus.alongside(added), job, minions);
     await added;
     this.#sendReceipts();
     for (const dispatch of this.#launch(flight)) {
@@ -212,7 +212,7 @@ export class Dispatcher implements Jobs {
     const dispatch = this.#open.get(minion)?.get(jid);
     if (!dispatch || dispatch.stage === "unsent") {
       const job = dispatch || !isJid(jid) ? undefined : await records.settleLate(reply);
-      if (job) announceReply(bus, job, reply, { late: true });
+      if (job) announceReply(bus.alongside(Promise.resolve()), job, reply, { late: true });
       else log.debug(`${minion} sent a result that no job of its own waits for.`);
       return;
     }
@@ -220,7 +220,7 @@ export class Dispatcher implements Jobs {
     const { job, minions, replies } = dispatch.flight;
     const store = (): Promise<void> => {
       const settled = records.settle(reply, job.durable);
-      announceReply(bus, job, reply);
+      announceReply(bus.alongside(settled), job, reply);
       return settled;
     };
     // Other minions' results follow, or the next step of its run; and a large one should reach its asker first.
@@ -305,14 +305,13 @@ export class Dispatcher implements Jobs {
     const isNew = this.#jids.claim(jid);
     const shown = maskCall(call, await describe("function", call.function));
     const job: StoredJob = { jid, call: shown, shown, target, user, extra, started: Date.now(), durable: false };
-    const stored = [records.add(job, [])];
+    const stored = Promise.all([records.add(job, []), "reply" in news && records.settle(news.reply, false)]);
     if ("reply" in news) {
-      stored.push(records.settle(news.reply, false));
       // With no `new` event before it, the `ret` event says what the job was.
       const about = { tgt: target.expression, tgt_type: target.type, arg: argumentList(shown) };
-      announceReply(bus, job, news.reply, isNew ? about : {});
-    } else if (isNew) announceJob(bus, job, news.minions);
-    await Promise.all(stored);
+      announceReply(bus.alongside(stored), job, news.reply, isNew ? about : {});
+    } else if (isNew) announceJob(bus.alongside(stored), job, news.minions);
+    await stored;
   }
 
   async record(...[kind, { jid, call, user, continued }, work]: Parameters<Jobs["record"]>): Promise<Outcome> {
@@ -327,8 +326,9 @@ export class Dispatcher implements Jobs {
     const finish = (outcome: Outcome): void => {
       const reply: Reply = { ...outcome, minion: id, jid, status: outcome.retcode === 0 ? "succeeded" : "failed" };
       if (this.#isClosed) return;
-      records.settle(reply, false).catch(unheard);
-      announceWork(bus, kind, job, reply);
+      const settled = records.settle(reply, false);
+      settled.catch(unheard);
+      announceWork(bus.alongside(settled), kind, job, reply);
     };
     // Nothing waits for the store, so that an operator can still look around when the disk is full.
     records.add(job, []).catch(unheard);

@@ -6,7 +6,7 @@ import { encodedOnce } from "../../shared/protocol/codec.ts";
 import { listedIds } from "../../shared/targeting/target.ts";
 import { str } from "../../shared/values/repr.ts";
 import { type Data, isDict, toDict } from "../../shared/values/value.ts";
-import type { Bus } from "../bus/bus.ts";
+import type { Announcer } from "../bus/bus.ts";
 import { type StoredJob, summaryOf } from "./records.ts";
 
 type Fields = { readonly [key: string]: Data };
@@ -19,7 +19,7 @@ const answer = ({ shown }: StoredJob, { value, status, retcode }: Reply): Fields
   retcode,
 });
 
-export function announceJob(bus: Bus, job: StoredJob, minions: readonly string[]): void {
+export function announceJob(bus: Announcer, job: StoredJob, minions: readonly string[]): void {
   const { expression, type } = job.target;
   const sentTo = new Set(minions);
   const missing = type === "list" ? listedIds(expression).filter((id) => !sentTo.has(id)) : [];
@@ -27,7 +27,7 @@ export function announceJob(bus: Bus, job: StoredJob, minions: readonly string[]
   bus.announce(`salt/job/${job.jid}/new`, { ...describe(job), ...fields }, undefined, job.user);
 }
 
-export function announceReply(bus: Bus, job: StoredJob, reply: Reply, more: Fields = {}): void {
+export function announceReply(bus: Announcer, job: StoredJob, reply: Reply, more: Fields = {}): void {
   const { minion, output } = reply;
   const metadata = summaryOf(job).extra?.get("metadata");
   const fields = { cmd: "_return", id: minion, fun_args: argumentList(job.shown), out: output, metadata };
@@ -40,7 +40,7 @@ export function announceReply(bus: Bus, job: StoredJob, reply: Reply, more: Fiel
   if (reply.retcode) announceFailedStates(bus, job, reply);
 }
 
-function announceFailedStates(bus: Bus, job: StoredJob, { minion, value, retcode }: Reply): void {
+function announceFailedStates(bus: Announcer, job: StoredJob, { minion, value, retcode }: Reply): void {
   // A minion names the function of a job that it reports, and `x/ret/db1` would match a glob for another's events.
   const tag = `salt/job/${job.jid}/sub/${minion}/error/${job.shown.function.replaceAll("/", "_")}`;
   for (const [key, result] of isDict(value) ? value : []) {
@@ -58,7 +58,7 @@ function announceFailedStates(bus: Bus, job: StoredJob, { minion, value, retcode
 }
 
 /** The start of a runner or wheel function, or with `reply` its end. */
-export function announceWork(bus: Bus, kind: "runner" | "wheel", job: StoredJob, reply?: Reply): void {
+export function announceWork(bus: Announcer, kind: "runner" | "wheel", job: StoredJob, reply?: Reply): void {
   const tag = `salt/${kind === "runner" ? "run" : kind}/${job.jid}/${reply ? "ret" : "new"}`;
   bus.announce(
     tag,

@@ -15,12 +15,15 @@ import { RunView } from "./view.ts";
 const FORCE_GRACE_MS = 10_000;
 const ANNOUNCE_MS = 50;
 const MOST_WORKER_DEATHS = 3;
+const DISOWNED = "The run is no longer this worker's.";
 
 export class LiveRun {
   readonly #changes = new EventEmitter().setMaxListeners(0);
   readonly #abandon = new AbortController();
   #cancel?: Cancel;
   #over = false;
+  /** How many of its workers have ended. */
+  #gone = 0;
   #announcing?: NodeJS.Timeout;
 
   constructor(
@@ -60,7 +63,7 @@ export class LiveRun {
     const text = how === "gently" ? "Nothing new will start." : "What is running is being ended.";
     await this.say("", `Cancelled by ${user}. ${text}`);
     this.#noteCancel(how);
-    await this.locks.giveUp(this.record.id);
+    await this.#patiently(() => this.locks.giveUp(this.record.id));
   }
 
   #noteCancel(how: Cancel): void {
@@ -88,6 +91,7 @@ export class LiveRun {
 
   /** The outcome that an error makes, or nothing if another worker is to go on from the journal. */
   async #afterError(error: unknown, deaths: number): Promise<Outcome | undefined> {
+    this.#gone++;
     if (this.master.stopping.aborted) return new Promise(() => {});
     if (this.#abandon.signal.aborted) {
       return {
@@ -123,10 +127,15 @@ export class LiveRun {
       return this.#over ? undefined : this.#cancel;
     }
     // What a step makes of the daemon's stopping is not its outcome, so it must not be stored.
-    if (this.#over || this.master.stopping.aborted) throw new UserError("The run is no longer this worker's.");
+    if (this.#over || this.master.stopping.aborted) throw new UserError(DISOWNED);
     if (question.kind === "store") return this.#store(question.batch, question.sync);
     const request = { name: question.name, path: question.path, run: this.record.id };
-    return question.kind === "lock" ? this.#lock(request) : this.locks.release(request);
+    const gone = this.#gone;
+    return this.#patiently(async () => {
+      // After a wait for room, the run may have gone on without the worker that asked.
+      if (this.#over || this.#gone !== gone) throw new UserError(DISOWNED);
+      await (question.kind === "lock" ? this.#lock(request) : this.locks.release(request));
+    });
   }
 
   async #lock(request: { name: string; path: string; run: string }): Promise<void> {
@@ -140,8 +149,11 @@ export class LiveRun {
   }
 
   async #store(batch: Batch, sync: boolean): Promise<void> {
-    const { id } = this.record;
-    await whenThereIsRoom(this.master.log, `Run ${id}`, () => this.records.append(id, batch, sync));
+    await this.#patiently(() => this.records.append(this.record.id, batch, sync));
     if (batch.items?.length) this.#announceSoon();
+  }
+
+  #patiently(write: () => Promise<void>): Promise<void> {
+    return whenThereIsRoom(this.master.log, `Run ${this.record.id}`, write);
   }
 }

@@ -6,6 +6,8 @@ const RETRY_MS = 500;
 /** The last two are what SQLite makes of a quota, and of having no room for its index of the log. */
 const NO_ROOM = ["SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"];
 
+export const isOutOfRoom = (error: unknown): boolean => NO_ROOM.includes(codeOf(error) ?? "");
+
 /**
  * For a write that work under way depends on: on a full disk it waits, where new work is refused. Writes that are asked
  * for meanwhile may come before it. Closing the store ends the wait.
@@ -15,7 +17,7 @@ export async function whenThereIsRoom<T>(log: Logger, what: string, write: () =>
     try {
       return await write();
     } catch (error) {
-      if (!NO_ROOM.includes(codeOf(error) ?? "")) throw error;
+      if (!isOutOfRoom(error)) throw error;
       if (isFirst) log.error(`${what} waits until it can be stored: ${messageOf(error)}.`);
       await sleep(RETRY_MS, undefined, { ref: false });
     }

@@ -16,6 +16,7 @@ export const limitOptions = new OptionGroup("Limits", ["master", "minion"], {
   max_template_seconds: seconds("max_template_seconds", "Processor time for one render. Waiting does not count."),
   max_template_depth: whole("max_template_depth", "How deep macros, includes and imports may nest in a template."),
   max_template_output: whole("max_template_output", "The longest text that a template may make, in Mi characters."),
+  max_template_values: whole("max_template_values", "Values in what a template prints or hands on, with repeats."),
   max_include_depth: whole("max_include_depth", "How long a chain of `include` may be, in states and in pillar."),
   max_regex_seconds: seconds("max_regex_seconds", "Seconds that a regular expression may take on one text."),
   max_target_seconds: seconds(

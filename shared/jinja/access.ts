@@ -2,6 +2,7 @@
 import { ArgumentError, UserError } from "../errors.ts";
 import { didYouMean } from "../values/nearest.ts";
 import { numeric, Tuple } from "../values/value.ts";
+import { counted } from "./memory.ts";
 import { BYTES_METHODS } from "./methods/bytes.ts";
 import { DICT_METHODS, LIST_METHODS, SEQUENCE_METHODS, SET_METHODS } from "./methods/collections.ts";
 import { numberAttribute } from "./methods/numbers.ts";
@@ -69,7 +70,7 @@ export function named(name: string, error: unknown): unknown {
 export function call(callee: Item, args: Item[], kwargs: Kwargs): Maybe<Item> {
   if (!(callee instanceof TemplateObject && callee.call)) refuse(callee, "something to call");
   try {
-    return adopt(callee.call(args, kwargs));
+    return adopt(counted(callee.call(args, kwargs)));
   } catch (error) {
     throw callee instanceof Callable ? named(callee.name, error) : error;
   }

@@ -2,6 +2,7 @@
 import { UserError } from "../errors.ts";
 import { repr } from "../values/repr.ts";
 import { type Float, Opaque, Tuple, tuple, typeName, type Value } from "../values/value.ts";
+import { checkExtent } from "./extent.ts";
 import type { Maybe } from "./pending.ts";
 
 /** Anything that an expression can give. */
@@ -14,6 +15,8 @@ export const NO_KWARGS: Kwargs = new Map();
 
 /** The base of macros, modules and host objects such as `salt`. Define the methods that apply. */
 export abstract class TemplateObject extends Opaque {
+  /** What it holds, if that is part of its text or its data. */
+  declare readonly fields?: Mapping;
   /** `object.name` and `object['name']`. Undefined when there is none. */
   attribute?(name: string): Item | undefined;
   /** `key in object`. */
@@ -99,6 +102,7 @@ export function typeOf(item: Item): string {
 }
 
 export function reprOf(item: Item): string {
+  checkExtent(item);
   if (!(item instanceof View) || item.kind === "generator") return repr(item as Value);
   const list = repr(item as Value);
   if (item.kind !== "set") return item.label ?? `${item.kind}(${list})`;
@@ -131,10 +135,10 @@ function convert(item: Item, keepUndefined: boolean, open: Item[]): Value {
 }
 
 /** An item as data. Lists and dicts that hold only data are not copied, so that a function can change them in place. */
-export const dataOf = (item: Item): Value => convert(item, false, []);
+export const dataOf = (item: Item): Value => (checkExtent(item) ? (item as Value) : convert(item, false, []));
 
 /** The same, for a function that only picks among values: undefined ones stay, and fail if they come to be used. */
-export const dataToPickFrom = (item: Item): Value => convert(item, true, []);
+export const dataToPickFrom = (item: Item): Value => (checkExtent(item) ? (item as Value) : convert(item, true, []));
 
 export const dataKwargs = (kwargs: Kwargs): Map<Value, Value> =>
   new Map([...kwargs].map(([name, item]) => [name, dataOf(item)]));

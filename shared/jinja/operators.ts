@@ -5,7 +5,7 @@ import { float, int, isFloat, numeric, Tuple, tuple } from "../values/value.ts";
 import { formatBytes } from "./methods/bytes.ts";
 import { isWhole, refuse, table } from "./native.ts";
 import { dataOf, type Item, typeOf, Undefined, View, view } from "./objects.ts";
-import { checkSize, MAX_ITEMS } from "./output.ts";
+import { checkItems, checkSize } from "./output.ts";
 import { contains, distinct, holds, isSetLike, iterate, order, same } from "./protocol.ts";
 
 export type Operator = (a: Item, b: Item) => Item;
@@ -101,7 +101,7 @@ function join(a: Item, b: Item): Item | undefined {
     return Buffer.concat([a, b]);
   }
   if (!Array.isArray(a) || !Array.isArray(b) || typeOf(a) !== typeOf(b) || a instanceof View) return undefined;
-  checkSize(a.length + b.length, MAX_ITEMS);
+  checkItems(a.length + b.length);
   return a instanceof Tuple ? tuple(a.concat(b)) : a.concat(b);
 }
 
@@ -113,7 +113,7 @@ function repeat(item: Item, times: Item): Item | undefined {
     return item.repeat(count);
   }
   if (!(Array.isArray(item) || item instanceof Uint8Array)) return undefined;
-  checkSize(item.length * count, MAX_ITEMS);
+  checkItems(item.length * count);
   const items = Array.from({ length: item.length * count }, (_, i) => item[i % item.length] ?? null);
   if (item instanceof Uint8Array) return Uint8Array.from(items, Number);
   return item instanceof Tuple ? tuple(items) : items;

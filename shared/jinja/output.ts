@@ -2,6 +2,7 @@
 
 import { type Place, UserError } from "../errors.ts";
 import { limits, MIB } from "../limits.ts";
+import { reserveItems } from "./memory.ts";
 
 /** The most items in any list, that a template may make. */
 export const MAX_ITEMS = 2 ** 24;
@@ -13,6 +14,12 @@ export function checkSize(size: number, items?: number): void {
   throw new UserError(
     `The result would be too large: the limit is ${limit} ${items ? "items" : "characters (max_template_output)"}.`,
   );
+}
+
+/** Before a list is made. */
+export function checkItems(count: number): void {
+  checkSize(count, MAX_ITEMS);
+  reserveItems(count);
 }
 
 /** Where a piece was written. The lines of a `literal` one follow the template's. */

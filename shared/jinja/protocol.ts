@@ -3,6 +3,8 @@ import { UserError } from "../errors.ts";
 import { compare } from "../values/compare.ts";
 import { characters } from "../values/text.ts";
 import { equal, Tuple, truthy, tuple, type Value } from "../values/value.ts";
+import { checkExtent } from "./extent.ts";
+import { reserveItems } from "./memory.ts";
 import { asText, asWhole, isWhole, refuse } from "./native.ts";
 import { type Item, type Mapping, TemplateObject, typeOf, Undefined, View } from "./objects.ts";
 
@@ -43,7 +45,10 @@ export function order(a: Item, b: Item): number {
 /** What a loop over it gives. A list is itself, not a copy. */
 export function iterate(item: Item): Item[] {
   if (Array.isArray(item)) return item;
-  if (typeof item === "string" || item instanceof Uint8Array) return [...item];
+  if (typeof item === "string" || item instanceof Uint8Array) {
+    reserveItems(item.length);
+    return [...item];
+  }
   if (item instanceof Map) return [...item.keys()];
   if (item instanceof Undefined) return item.or([]);
   return (item instanceof TemplateObject && item.items?.()) || refuse(item, "something to loop over");
@@ -70,8 +75,13 @@ export function pairsOf(mapping: Mapping): Item[] {
   return pairs;
 }
 
-const isHashable = (key: Item): boolean =>
-  key instanceof Tuple ? key.every(isHashable) : !(Array.isArray(key) || key instanceof Map);
+const isFixed = (key: Item): boolean =>
+  key instanceof Tuple ? key.every(isFixed) : !(Array.isArray(key) || key instanceof Map);
+
+function isHashable(key: Item): boolean {
+  if (key instanceof Tuple) checkExtent(key);
+  return isFixed(key);
+}
 
 /** Past this size a dict is not searched for a float that equals a missing whole number. */
 const SMALL_DICT = 32;

@@ -11,6 +11,7 @@ import { GLOBALS } from "./builtins/globals.ts";
 import { TESTS } from "./builtins/tests.ts";
 import { templateOf } from "./compile/compile.ts";
 import { Module, type Run, type Template, type Variables } from "./frame.ts";
+import { checkMemory, counted } from "./memory.ts";
 import { asText, type Builtin } from "./native.ts";
 import { dataOf, type Item, type Kwargs, textOf, Undefined } from "./objects.ts";
 import type { Output } from "./output.ts";
@@ -50,14 +51,15 @@ export class Render implements Run {
     const { maxSteps = limits.max_template_steps } = this.request;
     if (++this.#steps > maxSteps)
       throw new UserError(`The template was stopped after ${maxSteps} loop turns and calls (max_template_steps).`);
-    if (this.#steps % STEPS_PER_LOOK === 0) this.#checkTime();
+    if (this.#steps % STEPS_PER_LOOK === 0) this.#checkCost();
   }
 
   /** Steps differ in cost, so their number does not bound the time. Waiting for a call takes no processor time. */
-  #checkTime(): void {
+  #checkCost(): void {
     // Asking for it is a system call.
     if (performance.now() < this.#nextLook) return;
     this.#nextLook = performance.now() + MS_PER_LOOK;
+    if (this.#began) checkMemory();
     this.#began ??= process.cpuUsage();
     const { user, system } = process.cpuUsage(this.#began);
     if (user + system <= limits.max_template_seconds * 1e6) return;
@@ -106,7 +108,7 @@ export class Render implements Run {
 
   apply(kind: Kind, name: string, args: Item[], kwargs: Kwargs): Maybe<Item> {
     try {
-      return adopt((this.#lookUp(kind, name) ?? this.#unknown(kind, name))(args, kwargs, this));
+      return adopt(counted((this.#lookUp(kind, name) ?? this.#unknown(kind, name))(args, kwargs, this)));
     } catch (error) {
       throw named(name, error);
     }

@@ -65,18 +65,41 @@ export function truthy(value: unknown): boolean {
   return value instanceof Float ? value.value !== 0 : true;
 }
 
+/** One comparison: how many items it has gone through, and the large pairs that it found equal. */
+interface Comparison {
+  work: number;
+  known?: Map<object, Set<unknown>>;
+}
+
+const WORK_WORTH_REMEMBERING = 100;
+
+function holdTheSame(a: unknown[] | Map<unknown, unknown>, b: unknown, comparison: Comparison): boolean {
+  if (Array.isArray(a)) {
+    if (!Array.isArray(b) || a.length !== b.length || a instanceof Tuple !== b instanceof Tuple) return false;
+    return a.every((item, i) => alike(item, b[i], comparison));
+  }
+  if (!(b instanceof Map) || a.size !== b.size) return false;
+  for (const [key, item] of a) if (!b.has(key) || !alike(item, b.get(key), comparison)) return false;
+  return true;
+}
+
+/** A large part is compared once, however often it occurs. */
+function alike(a: unknown, b: unknown, comparison: Comparison): boolean {
+  const before = comparison.work++;
+  if (a === b || !(Array.isArray(a) || a instanceof Map)) return equal(a, b);
+  if (comparison.known?.get(a)?.has(b)) return true;
+  if (!holdTheSame(a, b, comparison)) return false;
+  if (comparison.work - before > WORK_WORTH_REMEMBERING) {
+    comparison.known ??= new Map();
+    comparison.known.set(a, (comparison.known.get(a) ?? new Set()).add(b));
+  }
+  return true;
+}
+
 /** Python's `==`: `1 == 1.0 == True`, a dict's order does not count, and a tuple is not a list. */
 export function equal(a: unknown, b: unknown): boolean {
   if (a === b) return true;
-  if (Array.isArray(a)) {
-    if (!Array.isArray(b) || a.length !== b.length || a instanceof Tuple !== b instanceof Tuple) return false;
-    return a.every((item, i) => equal(item, b[i]));
-  }
-  if (a instanceof Map) {
-    if (!(b instanceof Map) || a.size !== b.size) return false;
-    for (const [key, item] of a) if (!b.has(key) || !equal(item, b.get(key))) return false;
-    return true;
-  }
+  if (Array.isArray(a) || a instanceof Map) return holdTheSame(a, b, { work: 0 });
   if (a instanceof Uint8Array) return b instanceof Uint8Array && Buffer.compare(a, b) === 0;
   const [x, y] = [numeric(a), numeric(b)];
   return x !== undefined && y !== undefined && x <= y && x >= y;

@@ -61,6 +61,10 @@ test.each([
   expect(stdout + stderr + (command.startsWith("salt-run") ? fleet.logs() : "")).toContain(`(${option})`);
 });
 
+test("a hoard is refused at its line, before the worker ends", async () => {
+  expect((await fleet.sh("salt web state.apply hoard")).stdout).toMatch(/line 1: The template was stopped/);
+});
+
 test("a pattern that might run away, and does not, finds its minions", async () => {
   expect(await fleet.json("salt -C 'E@(w|e)+b and P@motto:(a+)+$' test.ping --out=json")).toEqual({ web: true });
 });

@@ -11,7 +11,7 @@ const MAX_RANGE = 100_000;
 export class Namespace extends TemplateObject {
   readonly type = "Namespace";
 
-  constructor(readonly fields: Mapping) {
+  constructor(override readonly fields: Mapping) {
     super();
   }
 

@@ -1,6 +1,7 @@
 // Jinja's filters for lists and dicts.
 import { ArgumentError } from "../../errors.ts";
 import { attributeOf, Group, getItem, lacking } from "../access.ts";
+import { checkExtent } from "../extent.ts";
 import { joinText } from "../methods/text.ts";
 import { asText, asWhole, type Builtin, native, type Runtime, refuse, withRuntime } from "../native.ts";
 import { type Item, type Mapping, textOf, Undefined, view } from "../objects.ts";
@@ -173,7 +174,9 @@ export const SEQUENCE_FILTERS: Record<string, Builtin> = {
   }),
   items: native("value", (value) => view("generator", value instanceof Undefined ? [] : pairsOf(asMapping(value)))),
   join: withRuntime("value d? attribute?", (runtime, value, between = "", attribute = null) => {
-    return joinText(iterate(value).map(getter(runtime, attribute)).map(textOf), textOf(between));
+    const parts = iterate(value).map(getter(runtime, attribute));
+    checkExtent(parts);
+    return joinText(parts.map(textOf), textOf(between));
   }),
   sum: withRuntime("iterable attribute? start?", (runtime, value, attribute = null, start = 0) => {
     return iterate(value)

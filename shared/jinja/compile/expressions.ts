@@ -3,6 +3,7 @@ import { didYouMean } from "../../values/nearest.ts";
 import { tuple } from "../../values/value.ts";
 import { call, getAttribute, getItem } from "../access.ts";
 import type { Code, Frame } from "../frame.ts";
+import { counted } from "../memory.ts";
 import { asText, refuse } from "../native.ts";
 import { type Item, type Kwargs, type Mapping, NO_KWARGS, reprOf, textOf, Undefined } from "../objects.ts";
 import { OPERATORS, type Operator, signed } from "../operators.ts";
@@ -52,7 +53,7 @@ function concatenate(items: Item[]): string {
   let text = "";
   for (const item of items) text += textOf(item);
   checkSize(text.length);
-  return text;
+  return counted(text);
 }
 
 function compileCall(
@@ -153,7 +154,7 @@ export function compileExpression(node: Expression, compiler: Compiler): Code {
       return all([node.object, node.key], (pair, { run }) => getItem(run, pair[0] ?? null, pair[1] ?? null, written));
     }
     case "slice":
-      return all([node.object, ...node.bounds], (parts) => slice(...(parts as [Item, Item, Item, Item])));
+      return all([node.object, ...node.bounds], (parts) => counted(slice(...(parts as [Item, Item, Item, Item]))));
     case "call":
       return compileCall([{ value: node.callee }, ...node.args], node.place, compiler, (items, kwargs, { run }) => {
         run.step();
@@ -174,7 +175,7 @@ export function compileExpression(node: Expression, compiler: Compiler): Code {
     }
     case "binary": {
       const operate = OPERATORS.get(node.operator) as Operator;
-      return all([node.left, node.right], (pair) => operate(pair[0] ?? null, pair[1] ?? null));
+      return all([node.left, node.right], (pair) => counted(operate(pair[0] ?? null, pair[1] ?? null)));
     }
     case "compare":
       return compileComparison(node, compiler);

@@ -1,6 +1,7 @@
 // The methods of `list`, `tuple`, `dict` and `set`.
 import { ArgumentError, UserError } from "../../errors.ts";
 import { isOrdered, markOrdered, tuple } from "../../values/value.ts";
+import { reserveItems } from "../memory.ts";
 import { asWhole, type Method, method, refuse, table } from "../native.ts";
 import { type Item, type Kwargs, type Mapping, reprOf, view } from "../objects.ts";
 import { checkSize, MAX_ITEMS } from "../output.ts";
@@ -21,6 +22,7 @@ function indexOf(items: Item[], wanted: Item, start: Item = 0, end: Item = items
 
 function extend(items: Item[], more: readonly Item[]): void {
   checkSize(items.length + more.length, MAX_ITEMS);
+  reserveItems(more.length);
   for (const item of [...more]) items.push(item);
 }
 
