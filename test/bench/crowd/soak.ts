@@ -11,6 +11,8 @@ const REAL = ["real1", "real2", "real3"];
 const [ROWS, LOOKS] = [30, 12];
 /** Flat is less growth over the last two thirds of the run than this share, or than this many units if that is more. */
 const ALLOWED = { share: 0.05, units: 3 };
+/** Shown, and not judged: it is largely garbage, and a full collection may not come within a row. `master` includes it. */
+const HEAP = "its heap";
 
 const FILES = {
   ...TREE,
@@ -52,7 +54,7 @@ async function look(crowd: Crowd): Promise<Record<string, number>> {
   const [master, minions] = [site.pid("master"), REAL.map((id) => site.pid(id))];
   return {
     master: anonymousMiB(master),
-    "its heap": ((await crowd.metrics()).saltern_heap_bytes ?? Number.NaN) / 2 ** 20,
+    [HEAP]: ((await crowd.metrics()).saltern_heap_bytes ?? Number.NaN) / 2 ** 20,
     "its worker": anonymousMiB(eldestOf(master)),
     minions: sum(minions.map(anonymousMiB)),
     "their workers": sum(minions.map(eldestOf).map(anonymousMiB)),
@@ -67,16 +69,18 @@ const slopeOf = (values: number[]): number =>
 
 function judge(rows: Record<string, number>[], minutes: number): boolean {
   const judged = rows.slice(ROWS / 3);
-  const verdicts = Object.keys(rows[0] ?? {}).map((name) => {
-    const values = judged.map((row) => row[name] ?? Number.NaN);
-    const slope = slopeOf(values);
-    const isFlat = slope * values.length <= Math.max(ALLOWED.units, ALLOWED.share * median(values));
-    const hourly = ((slope * ROWS * 60) / minutes).toFixed(1);
-    console.log(
-      `${name.padEnd(15)}${median(values).toFixed(1).padStart(8)}${hourly.padStart(8)} an hour  ${isFlat ? "flat" : "GROWS"}`,
-    );
-    return isFlat;
-  });
+  const verdicts = Object.keys(rows[0] ?? {})
+    .filter((name) => name !== HEAP)
+    .map((name) => {
+      const values = judged.map((row) => row[name] ?? Number.NaN);
+      const slope = slopeOf(values);
+      const isFlat = slope * values.length <= Math.max(ALLOWED.units, ALLOWED.share * median(values));
+      const hourly = ((slope * ROWS * 60) / minutes).toFixed(1);
+      console.log(
+        `${name.padEnd(15)}${median(values).toFixed(1).padStart(8)}${hourly.padStart(8)} an hour  ${isFlat ? "flat" : "GROWS"}`,
+      );
+      return isFlat;
+    });
   return verdicts.every(Boolean);
 }
 
