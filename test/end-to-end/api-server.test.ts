@@ -153,6 +153,21 @@ test("a client that stalls is cut off, and enable_sessions removes the routes of
   expect(api.logs()).not.toContain("[ERROR");
 });
 
+test("a restore ends the open streams, and the port then serves the backup's sessions", async () => {
+  const api = await startApi();
+  const kept = await api.login();
+  await api.ok("master backup out/one");
+  const lost = await api.login();
+  const stream = connect(api, `GET /events?token=${kept} HTTP/1.0\n\n`).on("error", () => {});
+  await once(stream, "data");
+  await api.ok("master restore -y out/one");
+  await until("the end of the stream", () => stream.destroyed);
+  const status = async (token: string) =>
+    (await api.fetch("/jobs", { headers: { "X-Auth-Token": token } }).catch(() => {}))?.status;
+  await until("the port", async () => (await status(kept)) === 200);
+  expect(await status(lost)).toBe(401);
+});
+
 test.runIf(needsProgram("openssl", "curl"))("TLS takes up a renewed certificate, and curl its cookie", async () => {
   const folder = scratch();
   const api = new ApiSite({ api: { ssl_crt: `${folder}/crt`, ssl_key: `${folder}/key` } });
