@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { type Dict, toDict } from "../../shared/values/value.ts";
 import { testMaster } from "../../test/support/master.ts";
-import { mayFire } from "./minion-tags.ts";
+import { checkTag, mayFire } from "./minion-tags.ts";
 
 test("a reader gets what is stored after its cursor, and then what comes, in order", async () => {
   const { bus } = (await testMaster()).master;
@@ -34,4 +35,12 @@ test("a minion fires free tags and its own, and no others", () => {
   const others = ["salt/auth", "salt/key", "salt/minion/you/x", "salt/beacon/you/load/", `${job}/ret/me`, `${job}/new`];
   const disguised = ["salt/minion/me/start", "salt/minion/me/you/start", `${job}/prog/me/0/ret/you`, "salt/run/1/ret"];
   expect([...own, ...others, ...disguised].filter((tag) => mayFire("me", tag))).toEqual(own);
+});
+
+test("a minion cannot fire a webhook's tag on a master that takes webhooks", async () => {
+  const { master } = await testMaster();
+  const fire = (written: Dict) => () =>
+    checkTag("me", "salt/netapi/hook/deploy", { log: master.log, config: { ...master.config, written } });
+  expect(fire(toDict({ rest_cherrypy: { port: 8000 } }))).toThrow("belongs to the master");
+  expect(fire(new Map())).not.toThrow();
 });

@@ -1,3 +1,4 @@
+import type { Config } from "../../shared/config/config.ts";
 import { UserError } from "../../shared/errors.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import type { Data, Value } from "../../shared/values/value.ts";
@@ -18,8 +19,12 @@ export function mayFire(minion: string, tag: string): boolean {
   return named ? named[1] === minion : !MASTERS.test(tag);
 }
 
-export function checkTag(minion: string, tag: string, log: Logger): void {
-  if (mayFire(minion, tag)) return;
+/** Where the API is on, a reaction takes such a tag as proof of the webhook's secret. Elsewhere it is a free one. */
+const isWebhook = (tag: string, { written }: Config): boolean =>
+  /^salt\/netapi(\/|$)/.test(tag) && Boolean(written.get("rest_cherrypy"));
+
+export function checkTag(minion: string, tag: string, { config, log }: { config: Config; log: Logger }): void {
+  if (mayFire(minion, tag) && !isWebhook(tag, config)) return;
   log.warning(`${minion} tried to fire ${JSON.stringify(tag)}, a tag that is not its own.`);
   throw new UserError(`The tag '${tag}' belongs to the master or to another minion. Choose one of your own.`);
 }

@@ -101,7 +101,7 @@ class Session {
   fire(tag: string, data: Value, user: string | undefined): Promise<void> {
     const { id } = this.link;
     this.daemon.eventRates.spend(id);
-    checkTag(id, tag, this.daemon.log);
+    checkTag(id, tag, this.daemon);
     return this.daemon.bus.fire(tag, wrapped(id, tag, data), id, user);
   }
 

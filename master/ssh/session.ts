@@ -36,7 +36,7 @@ export function hostMethods(master: WritingContext, id: string, onResult: (resul
     "file.stat": ({ path, saltenv }) => files.stat(path, saltenv),
     "file.read": (params) => readChunk(files, params),
     event({ tag, data }) {
-      checkTag(id, tag, master.log);
+      checkTag(id, tag, master);
       return master.fireEvent(tag, wrapped(id, tag, data));
     },
     ask,

@@ -90,7 +90,8 @@ test("a file tree gives a minion its nodegroups' files, and its own over them", 
 });
 
 test("pillar_opts gives the options without their secrets", async () => {
-  const data = await compiled({ options: { pillar_opts: true, db: { host: "h", password: "hunter2" } } });
+  const nested = { "nacl.config": { sk: "hunter2" }, returner: { pgjsonb: { pass: "hunter2" } } };
+  const data = await compiled({ options: { pillar_opts: true, db: { host: "h", password: "hunter2" }, ...nested } });
   expect(data).toMatchObject({ master: { db: { host: "h" } } });
   expect(JSON.stringify(data)).not.toContain("hunter2");
 });

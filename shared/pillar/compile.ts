@@ -20,7 +20,8 @@ export function rootsTree({ context, options, request: { saltenv, pillarenv } }:
   return { files, tops: [...new Set(["base", ...names])] };
 }
 
-const SECRET_NAME = /passw|passphrase|secret|token|api_?key|^(grains|ext_pillar|gitfs_remotes|external_auth)$/i;
+const SECRET_NAME =
+  /passw|passphrase|secret|token|api_?key|(^|\.)(pass|sk|hook|webhook)$|^(grains|ext_pillar|gitfs_remotes|external_auth)$/i;
 
 function withoutSecrets(value: Value): Value {
   if (isList(value)) return value.map(withoutSecrets);
