@@ -66,7 +66,7 @@ export function viewOf(master: Master, parts: ViewParts): View {
       cursor: () => master.bus.cursor(),
       cursorAt: (time) => master.bus.cursorAt(time),
       follow: (filter, signal) => events.over(master.bus.follow(filter, signal)),
-      ...{ fire: beyond, announce: beyond },
+      ...{ fire: beyond, announce: beyond, alongside: beyond },
     },
     showsOption: (name) => SHOWN_OPTIONS.test(str(name)),
     workers: { run: beyond },
