@@ -92,6 +92,9 @@ test("a batch that the end of its session cuts short is no success", async () =>
 test("api_acl tells a token's holder why, and a stranger nothing, however often they try", async () => {
   const site = await served({ api_acl: { users: { admin: ["10.0.0.1"], "*": ["*"] } } });
   expect(await said((await site.ask("admin"))("/jobs"))).toContain(`api_acl does not let admin come from ${ADDRESS}`);
+  const respelled = { name: "Admin", eauth: "ldap", groups: [], perms: ["@jobs"], origin: ADDRESS };
+  const [token] = await site.access.secrets.issue("session", respelled, 600);
+  expect(await said((await asker(site, token))("/jobs"))).toContain("api_acl does not let Admin");
   const ask = await asker(site);
   const wrong = await said(ask("/login", { ...loginOf("reader"), password: "guess" }));
   const answers = await Promise.all(Array.from({ length: 8 }, () => said(ask("/login", loginOf("admin")))));
