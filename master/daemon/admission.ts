@@ -4,8 +4,8 @@ import { type KeyStatus, PROTOCOL_VERSION, type TokenFault } from "../../shared/
 import type { Admission, Claim } from "../gateway/gateway.ts";
 import type { Link } from "../gateway/links.ts";
 import type { JoinToken } from "../keys/tokens.ts";
+import { masterOptions } from "../master.options.ts";
 import type { Daemon } from "./assemble.ts";
-import { masterOptions } from "./master.options.ts";
 
 const LINKS_PER_KEY = 256;
 /** Strangers can knock without end, so only so many of their repeated visits are told of each second. */

@@ -27,6 +27,7 @@ import { keyOptions } from "../keys/keys.options.ts";
 import { keyPolicy } from "../keys/policy.ts";
 import { Selector } from "../keys/selector.ts";
 import { Tokens } from "../keys/tokens.ts";
+import { masterOptions } from "../master.options.ts";
 import * as modules from "../modules.generated.ts";
 import type { Master, RunnerDefinition } from "../services.ts";
 import type { Store } from "../store/store.ts";
@@ -34,7 +35,6 @@ import type { execute, pillar } from "../worker/master.tasks.ts";
 import type { tryRegexes } from "../worker/targets.tasks.ts";
 import { createWorkers } from "../worker/workers.ts";
 import { withCustomRunners } from "./custom-runners.ts";
-import { masterOptions } from "./master.options.ts";
 import { presenceEvents } from "./presence.ts";
 
 /** The services, with what only the daemon itself may do to them. */

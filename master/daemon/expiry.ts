@@ -2,11 +2,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../shared/config/config.ts";
 import { messageOf } from "../../shared/errors.ts";
+import { masterOptions } from "../master.options.ts";
 import { reactorOf } from "../reactor/reactor.ts";
 import { RunRecords } from "../runs/records.ts";
 import { runOptions } from "../runs/runs.options.ts";
 import type { Daemon } from "./assemble.ts";
-import { masterOptions } from "./master.options.ts";
 import { WaryClock } from "./wary-clock.ts";
 
 const [SHORTEST_PERIOD_MS, LONGEST_PERIOD_MS] = [1000, 600_000];

@@ -1,6 +1,6 @@
 import type { Links } from "../gateway/links.ts";
+import { masterOptions } from "../master.options.ts";
 import type { Master } from "../services.ts";
-import { masterOptions } from "./master.options.ts";
 
 type Parts = Pick<Master, "config" | "bus" | "stopping" | "cluster">;
 

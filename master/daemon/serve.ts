@@ -21,10 +21,11 @@ function reportOpenJobs({ jobs: { own }, log, cluster }: Daemon): void {
 
 /** What this master had in memory is no longer true, so it begins a new life. */
 async function startAgain({ master, stop }: RunningMaster, log: Logger): Promise<RunningMaster> {
-  await stop();
-  // It has nothing in hand, and may have long to wait for its store.
-  const leave = (): never => process.exit(0);
+  const stopped = stop();
+  // It then has nothing in hand, and may have long to wait for its store.
+  const leave = (): void => void stopped.finally(() => process.exit(0));
   process.on("SIGTERM", leave).on("SIGINT", leave);
+  await stopped;
   for (let complaint = ""; ; await sleep(RETRY_MS)) {
     try {
       await withRestoreLock(master.config, () => {});

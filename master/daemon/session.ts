@@ -10,11 +10,11 @@ import { asList, type Dict, isDict, type Value } from "../../shared/values/value
 import { checkTag, wrapped } from "../bus/minion-tags.ts";
 import type { Link } from "../gateway/links.ts";
 import { Turnstile } from "../gateway/turnstile.ts";
+import { masterOptions } from "../master.options.ts";
 import { asks } from "../modules.generated.ts";
 import { type AskDefinition, perMaster } from "../services.ts";
 import type { Daemon } from "./assemble.ts";
 import { readChunk } from "./files.ts";
-import { masterOptions } from "./master.options.ts";
 
 const askable = new Catalogue<AskDefinition>("request", asks);
 const turnstileOf = perMaster(() => new Turnstile());

@@ -10,6 +10,7 @@ import { apiOptions } from "../api/api.options.ts";
 import { binaryOptions } from "../binary.options.ts";
 import { openControlSocket } from "../control/server.ts";
 import { openGateway } from "../gateway/gateway.ts";
+import { masterOptions } from "../master.options.ts";
 import { reactorOf } from "../reactor/reactor.ts";
 import { runsOf } from "../runs/runs.ts";
 import { admission } from "./admission.ts";
@@ -18,7 +19,6 @@ import { claimStore } from "./claim-store.ts";
 import { startEventReturn } from "./event-return.ts";
 import { keepSweeping } from "./expiry.ts";
 import { takePlaceIn } from "./leading.ts";
-import { masterOptions } from "./master.options.ts";
 import { minionMethods } from "./session.ts";
 
 export interface RunningMaster {

@@ -3,49 +3,25 @@
 import { messageOf, UserError } from "../../shared/errors.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import type { Reply } from "../../shared/functions/fleet.ts";
-import type { FunctionDefinition } from "../../shared/functions/function.ts";
-import { argumentList, maskCall } from "../../shared/functions/secrets.ts";
-import type { Logger } from "../../shared/host/log.ts";
+import { maskCall } from "../../shared/functions/secrets.ts";
 import { isLarge } from "../../shared/protocol/codec.ts";
 import type { ResultMessage } from "../../shared/protocol/messages.ts";
 import { checkReturners, returnersIn } from "../../shared/returners/request.ts";
-import type { Bus } from "../bus/bus.ts";
-import type { Cluster } from "../cluster/cluster.ts";
-import type { Links, Route } from "../gateway/links.ts";
-import type { Directory } from "../keys/directory.ts";
+import type { Route } from "../gateway/links.ts";
 import { whenThereIsRoom } from "../store/full-disk.ts";
-import { Dispatch, type Surroundings, type Timing } from "./dispatch.ts";
-import { announceJob, announceReply, announceWork } from "./events.ts";
+import { Dispatch, type Surroundings } from "./dispatch.ts";
+import { announceJob, announceReply } from "./events.ts";
 import { Flight } from "./flight.ts";
 import { isJid, Jids } from "./jid.ts";
-import type { ActiveJob, JobRecord, JobRequest, JobSummary, Jobs, Noted, PublishedJob } from "./jobs.ts";
-import { type JobRecords, type StoredJob, summaryOf } from "./records.ts";
+import type { ActiveJob, JobRecord, JobRequest, JobSummary, Jobs, PublishedJob } from "./jobs.ts";
+import { Notebook } from "./notebook.ts";
+import type { JobParts } from "./parts.ts";
+import { summaryOf } from "./records.ts";
 import { RemoteJobs } from "./remote-jobs.ts";
-
-export interface DispatcherParts {
-  /** The master's own. */
-  readonly id: string;
-  readonly records: JobRecords;
-  readonly bus: Bus;
-  readonly links: Links;
-  readonly minions: Directory;
-  readonly timing: Timing;
-  readonly log: Logger;
-  readonly cluster?: Cluster;
-  /** Undefined for a function that only its minion knows. */
-  describe(
-    kind: "function" | "runner" | "wheel",
-    name: string,
-  ): Promise<Pick<FunctionDefinition, "args" | "aliases" | "effect"> | undefined>;
-}
 
 const RECEIPT_WAIT_MS = 10;
 /** The time that minions get to dial again after an outage of the store. */
 const RESPITE_MS = 20_000;
-
-function checkJid(jid: string): void {
-  if (!isJid(jid)) throw new UserError(`'${jid}' is not a job id, which is twenty digits.`);
-}
 
 export class Dispatcher implements Jobs {
   /** How many of each were given since the master started. */
@@ -63,13 +39,14 @@ export class Dispatcher implements Jobs {
   /** Minion, then jid, in the order of publishing. */
   readonly #open = new Map<string, Map<string, Dispatch>>();
   readonly #around: Surroundings;
+  readonly #notebook: Notebook;
   readonly #remote?: RemoteJobs;
   #jids = new Jids();
   #isClosed = false;
   #receipts?: Promise<void>;
   #sendReceipts = (): void => {};
 
-  constructor(private readonly parts: DispatcherParts) {
+  constructor(private readonly parts: JobParts) {
     const { cluster, records, links } = parts;
     this.#around = {
       ...parts,
@@ -77,6 +54,11 @@ export class Dispatcher implements Jobs {
       catchUp: cluster && (() => cluster.messages.catchUp()),
       giveUp: (dispatch, status, why) => void this.#giveUp(dispatch, status, why),
     };
+    this.#notebook = new Notebook(
+      parts,
+      (jid) => this.#jids.claim(jid),
+      () => this.#isClosed,
+    );
     const cancel = (jid: string, force: boolean) => this.adopting.then(() => this.#cancelOwn(jid, force));
     this.#remote = cluster && new RemoteJobs(cluster, records, links, cancel);
   }
@@ -123,7 +105,6 @@ export class Dispatcher implements Jobs {
 
   async publish(request: JobRequest): Promise<PublishedJob> {
     const { jid = this.newJid() } = request;
-    checkJid(jid);
     const known = this.#flights.get(jid) ?? this.#publishing.get(jid);
     if (known) return known;
     const publishing = this.#publish(jid, request).finally(() => this.#publishing.delete(jid));
@@ -301,48 +282,11 @@ export class Dispatcher implements Jobs {
     return [...own, ...((await this.#remote?.active(new Set(this.own))) ?? [])];
   }
 
-  async note({ jid, call, target, user, extra }: JobRequest & { jid: string }, news: Noted): Promise<void> {
-    const { records, bus, describe } = this.parts;
-    checkJid(jid);
-    const isNew = this.#jids.claim(jid);
-    const shown = maskCall(call, await describe("function", call.function));
-    const job: StoredJob = { jid, call: shown, shown, target, user, extra, started: Date.now(), durable: false };
-    const stored = Promise.all([records.add(job, []), "reply" in news && records.settle(news.reply, false)]);
-    if ("reply" in news) {
-      records.noteHighstate(job, news.reply);
-      // With no `new` event before it, the `ret` event says what the job was.
-      const about = { tgt: target.expression, tgt_type: target.type, arg: argumentList(shown) };
-      announceReply(bus.alongside(stored), job, news.reply, isNew ? about : {});
-    } else if (isNew) announceJob(bus.alongside(stored), job, news.minions);
-    await stored;
+  note(...args: Parameters<Jobs["note"]>): Promise<void> {
+    return this.#notebook.note(...args);
   }
 
-  async record(...[kind, { jid, call, user, continued }, work]: Parameters<Jobs["record"]>): Promise<Outcome> {
-    const { id, records, bus, describe } = this.parts;
-    checkJid(jid);
-    this.#jids.claim(jid);
-    const definition = await describe(kind, call.function);
-    const shown = { ...maskCall(call, definition), function: `${kind}.${call.function}` };
-    const target = { expression: id, type: "list" };
-    const job: StoredJob = { jid, call: shown, shown, target, user, started: Date.now(), durable: false };
-    const unheard = (error: unknown): void => this.parts.log.error(`Job ${jid} was not stored: ${messageOf(error)}`);
-    const finish = (outcome: Outcome): void => {
-      const reply: Reply = { ...outcome, minion: id, jid, status: outcome.retcode === 0 ? "succeeded" : "failed" };
-      if (this.#isClosed) return;
-      const settled = records.settle(reply, false);
-      settled.catch(unheard);
-      announceWork(bus.alongside(settled), kind, job, reply);
-    };
-    // Nothing waits for the store, so that an operator can still look around when the disk is full.
-    records.add(job, []).catch(unheard);
-    if (!continued) announceWork(bus, kind, job);
-    try {
-      const outcome = await work();
-      finish(outcome);
-      return outcome;
-    } catch (error) {
-      finish({ value: messageOf(error), retcode: 1 });
-      throw error;
-    }
+  record(...args: Parameters<Jobs["record"]>): Promise<Outcome> {
+    return this.#notebook.record(...args);
   }
 }

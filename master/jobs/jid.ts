@@ -1,3 +1,5 @@
+import { UserError } from "../../shared/errors.ts";
+
 const REMEMBERED = 10_000;
 
 export const isJid = (text: string): boolean => /^\d{20}$/.test(text);
@@ -28,6 +30,7 @@ export class Jids {
 
   /** True if no job can have this id yet, which saves a look in the store. It is true only once. */
   claim(jid: string): boolean {
+    if (!isJid(jid)) throw new UserError(`'${jid}' is not a job id, which is twenty digits.`);
     return this.#unused.delete(jid);
   }
 }

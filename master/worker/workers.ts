@@ -4,7 +4,7 @@ import type { Config } from "../../shared/config/config.ts";
 import { UserError } from "../../shared/errors.ts";
 import type { Dispatch, PeerOptions } from "../../shared/protocol/peer.ts";
 import { WorkerPool } from "../../shared/protocol/worker-pool.ts";
-import { masterOptions } from "../daemon/master.options.ts";
+import { masterOptions } from "../master.options.ts";
 import { runOptions } from "../runs/runs.options.ts";
 import { SharedWorkers } from "./shared.ts";
 import { ASK, type Asked, type Start, type TaskOptions, type TaskRequest, type Workers } from "./task.ts";

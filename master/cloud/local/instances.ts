@@ -13,7 +13,7 @@ import { dumpYaml } from "../../../shared/render/yaml/dump.ts";
 import { merge } from "../../../shared/values/merge.ts";
 import { toDict } from "../../../shared/values/value.ts";
 import { binaryOptions } from "../../binary.options.ts";
-import { masterOptions } from "../../daemon/master.options.ts";
+import { masterOptions } from "../../master.options.ts";
 import { CloudError, type Enrolment, MINION_LABEL } from "../provider.ts";
 import { type Backend, hasDevice, inside, namespaceFile, namespaceOf, run } from "./backend.ts";
 import { enforce } from "./firewalls.ts";

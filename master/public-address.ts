@@ -1,7 +1,7 @@
 import net from "node:net";
-import type { Config } from "../../shared/config/config.ts";
-import { UserError } from "../../shared/errors.ts";
-import { fullHostName } from "../../shared/host/names.ts";
+import type { Config } from "../shared/config/config.ts";
+import { UserError } from "../shared/errors.ts";
+import { fullHostName } from "../shared/host/names.ts";
 import { masterOptions } from "./master.options.ts";
 
 /** HOST:PORT, by which a new minion reaches this master. `given` is the user's word, with or without a port. */

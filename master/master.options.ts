@@ -1,5 +1,5 @@
-import { OptionGroup } from "../../shared/config/config.ts";
-import { flag, integer, number, optional, text } from "../../shared/functions/args.ts";
+import { OptionGroup } from "../shared/config/config.ts";
+import { flag, integer, number, optional, text } from "../shared/functions/args.ts";
 
 export const masterOptions = new OptionGroup("Master", ["master"], {
   interface: optional(text("The address that minions connect to."), "0.0.0.0"),
