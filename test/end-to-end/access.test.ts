@@ -36,6 +36,7 @@ describe("with the API on", () => {
       { what: "test.ping", target: "db1" },
       { what: "cmd.run", target: "web1" },
     ]);
+    expect((await withToken(token, "/logout", {})).status).toBe(400);
     const stream = messagesOf(await withToken(token, "/events"));
     expect((await api.sh("master api-tokens revoke ci")).status).toBe(0);
     for await (const message of stream) expect(message.tag).toBeUndefined();

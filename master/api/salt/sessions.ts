@@ -44,7 +44,9 @@ export async function logIn(c: ApiContext): Promise<Response> {
 }
 
 export async function logOut(c: ApiContext): Promise<Response> {
-  await principalOf(c);
+  if ((await principalOf(c)).eauth === "token") {
+    throw new HttpError(400, "An API token has no session to end. 'master api-tokens revoke' ends the token.");
+  }
   await signOut(c);
   return answer(c, { return: "Your token has been cleared" });
 }
