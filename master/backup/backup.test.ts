@@ -4,6 +4,7 @@ import { ownFolder } from "../../shared/config/config.ts";
 import { type TestMaster, testMaster } from "../../test/support/master.ts";
 import { scratch } from "../../test/support/scratch.ts";
 import { ScriptedMinion } from "../../test/support/scripted-minion.ts";
+import { Secrets } from "../access/secrets.ts";
 import { storePlace } from "../daemon/claim-store.ts";
 import { backUp } from "./backup.ts";
 import { readBackup } from "./file.ts";
@@ -86,4 +87,18 @@ test("a newer release's store is neither backed up nor replaced", async () => {
   await running.stop();
   await expect(restore(running.master.config, backup)).rejects.toThrow("newer release");
   await expect(backupOf(running)).rejects.toThrow("newer release");
+});
+
+test("an API token that was revoked since is named, even if a new one has its name", async () => {
+  const running = await testMaster();
+  const secrets = new Secrets(running.master.store);
+  const issue = (name: string) =>
+    secrets.issue("token", { name, eauth: "token", groups: [], origin: "root" }, 60, name);
+  const [, leaked] = await issue("ci");
+  await issue("kept");
+  const file = await backupOf(running);
+  await secrets.remove("token", leaked.hash);
+  await issue("ci");
+  await running.stop();
+  expect((await restore(running.master.config, readBackup(file))).tokensBack).toEqual(["ci"]);
 });

@@ -23,6 +23,8 @@ export interface Restored {
   /** The ids whose keys the replaced store did not accept and the backup does, and the other way round. */
   readonly acceptedAgain: readonly string[];
   readonly noLongerAccepted: readonly string[];
+  /** The names of the API tokens that the replaced store did not have. */
+  readonly tokensBack: readonly string[];
   /** If it is not what it was. */
   readonly newFingerprint?: string;
 }
@@ -36,6 +38,15 @@ async function acceptedKeys(db: Database): Promise<Map<string, string>> {
   return new Map(rows.map(({ id, public_key }) => [`${id} ${public_key}`, id]));
 }
 
+/** Each name, by its token's hash. A store of an earlier format has none. */
+async function apiTokens(db: Database): Promise<Map<string, string>> {
+  if (!(await db.introspection.getTables()).some(({ name }) => name === "credentials")) return new Map();
+  const rows = await db.selectFrom("credentials").select(["hash", "label"]).where("kind", "=", "token").execute();
+  return new Map(rows.map(({ hash, label }) => [hash, label ?? ""]));
+}
+
+const admitted = async (db: Database) => ({ minions: await acceptedKeys(db), tokens: await apiTokens(db) });
+
 const onlyIn = (one: Map<string, string>, other: Map<string, string>): string[] =>
   [...one].flatMap(([key, id]) => (other.has(key) ? [] : [id])).sort();
 
@@ -43,9 +54,9 @@ const onlyIn = (one: Map<string, string>, other: Map<string, string>): string[] 
 function keepPresent(config: Config, place: StorePlace, name: string, backup: Backup) {
   return withSnapshot(place, async (snapshot) => {
     const keys = await readKeys(place.keys, snapshot);
-    if (!snapshot) return { keys, kept: keepKeys(name, keys, backup.keys), accepted: new Map<string, string>() };
+    if (!snapshot) return { keys, kept: keepKeys(name, keys, backup.keys) };
     await refuseOtherMasters(config, snapshot);
-    const [kept, accepted] = [`${name}.backup`, await acceptedKeys(snapshot.db)];
+    const [kept, accepted] = [`${name}.backup`, await admitted(snapshot.db)];
     await writeBackup(kept, snapshot, keys);
     return { keys, kept, accepted };
   });
@@ -63,15 +74,19 @@ async function replace(engine: Engine, config: Config, backup: Backup, name: str
     const before = await keepPresent(config, place, name, backup);
     await fill(engine, backup, place.data);
     const unfinished = await endUnfinished(engine.db, sealerOf(backup.keys));
-    return { before, unfinished, after: await acceptedKeys(engine.db) };
+    return { before, unfinished, after: await admitted(engine.db) };
   });
   const keys = keysAfterRestore(backup.keys, before.keys);
   writeKeys(place.keys, keys);
   const [was, is] = [before.keys, keys].map(({ identity }) => fingerprintOf(identity ?? ""));
+  // With no store, or an unused one, there is nothing to compare with.
+  const { accepted = after } = before;
+  const earlier = accepted.minions.size + accepted.tokens.size ? accepted : after;
   return {
     ...{ kept: before.kept, unfinished, newFingerprint: was === is ? undefined : is },
-    acceptedAgain: before.accepted.size ? onlyIn(after, before.accepted) : [],
-    noLongerAccepted: onlyIn(before.accepted, after),
+    acceptedAgain: onlyIn(after.minions, earlier.minions),
+    noLongerAccepted: onlyIn(earlier.minions, after.minions),
+    tokensBack: onlyIn(after.tokens, earlier.tokens),
   };
 }
 

@@ -67,7 +67,8 @@ async function describePresent(config: Config): Promise<string | undefined> {
   });
 }
 
-function consequences({ kept, unfinished, acceptedAgain, noLongerAccepted, newFingerprint }: Restored): string[] {
+function consequences(restored: Restored): string[] {
+  const { kept, unfinished, acceptedAgain, noLongerAccepted, tokensBack, newFingerprint } = restored;
   const { runs, jobs, reactions } = unfinished;
   const lines = [
     kept && `What was there before is in ${kept}`,
@@ -79,6 +80,8 @@ function consequences({ kept, unfinished, acceptedAgain, noLongerAccepted, newFi
     acceptedAgain.length > 0 &&
       `These keys were not accepted before the restore, and now are: ${named(acceptedAgain)}.`,
     noLongerAccepted.length > 0 && `These keys are no longer accepted: ${named(noLongerAccepted)}.`,
+    tokensBack.length > 0 &&
+      `These API tokens are back, even if they were revoked: ${named(tokensBack)}. See 'master api-tokens list'.`,
     newFingerprint && `The master's fingerprint is now ${newFingerprint}`,
   ];
   return lines.filter((line): line is string => Boolean(line));
