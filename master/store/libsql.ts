@@ -1,4 +1,5 @@
 // SQLite is a native add-on. A single file carries it, and the system loads only what is a file of its own.
+import fs from "node:fs";
 import path from "node:path";
 import type Libsql from "libsql";
 import { messageOf, UserError } from "../../shared/errors.ts";
@@ -8,6 +9,7 @@ import { type Carried, carried } from "../../shared/host/executable.ts";
 function unpackAddon({ names, read, provide }: Carried, folder: string): void {
   const name = names.find((one) => one.startsWith("@libsql/")) ?? "";
   const [file, bytes] = [path.join(folder, "libsql.node"), read(name)];
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
   // Whatever else is there, from another release or damaged, is never loaded.
   if (!readIfThere(file)?.equals(bytes)) replaceFile(file, bytes, { mode: 0o500 });
   const addon = { exports: {} };

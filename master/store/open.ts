@@ -58,6 +58,16 @@ async function migrate(engine: Engine, keyFile: string): Promise<Stamp> {
   return { ...stamp, version: MIGRATIONS.length };
 }
 
+/** A new store on PostgreSQL would have none of the fleet's keys, and once used could not take them. */
+function refuseToLeaveBehind(place: StorePlace): void {
+  const file = storeFileIn(place.data);
+  if (!place.postgres || !fs.existsSync(file)) return;
+  throw new UserError(
+    `${storeNameOf(place)} has no store yet, and this master has one in ${file}. ` +
+      "Copy it with 'master store migrate', or move that file away to start with none.",
+  );
+}
+
 /** Either way it holds the lock of the data folder until it is closed. */
 export async function openEngine({ data, postgres }: StorePlace): Promise<Engine> {
   if (!postgres) return openSqlite(data);
@@ -79,7 +89,9 @@ export async function openStore(place: StorePlace): Promise<Store> {
   };
   try {
     const migrated = (): Promise<Stamp> => access.write(() => migrate(engine, keyFile));
-    const { version, canary } = (await readStamp(engine)) ?? (await migrated());
+    const stamp = await readStamp(engine);
+    if (!stamp) refuseToLeaveBehind(place);
+    const { version, canary } = stamp ?? (await migrated());
     if (engine.sharing && !fs.existsSync(keyFile)) await fetchKey(access, keyFile, os.hostname());
     const sealer = loadSealer(keyFile, canary);
     if (version < MIGRATIONS.length) await migrated();

@@ -10,6 +10,10 @@ import { describeUrl, driverUrl } from "./url.ts";
 const CONNECT_MS = 5000;
 /** The link, a server that is read-only or has ended the session, a deadlock, a full disk, a shutdown, an I/O error. */
 const PASSING_FAULT = /^(08|25006|25P03|40|53|57|58)/;
+const NO_PASSWORD = /client password must be a/;
+
+// On reading ~/.pgpass the driver would tell the operator how its next release is to be called.
+process.noDeprecation = true;
 
 /** Every big integer that is stored is a time in ms or a count, which a number holds. */
 const types: pg.CustomTypesConfig = {
@@ -51,7 +55,11 @@ export class Connection {
     const client = new pg.Client({ connectionString: driverUrl(this.url), types, ...limits });
     client.on("error", () => this.#client === client && this.close());
     client.on("notification", ({ payload }) => onNotice?.(payload));
-    await client.connect().catch((error) => Promise.reject(this.#outage(error)));
+    await client.connect().catch((error) => {
+      // Where the driver itself gives up, it leaves the socket open.
+      client.connection.stream.destroy();
+      throw this.#outage(NO_PASSWORD.test(messageOf(error)) ? "it asks for a password, and none was given" : error);
+    });
     this.#client = client;
   }
 
