@@ -5,10 +5,12 @@ import os from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 import Libsql from "libsql";
+import { isPassing } from "../../master/backup/contents.ts";
 import { MIGRATIONS } from "../../master/store/migrations.ts";
 import { sealer } from "../../master/store/seal.ts";
-import { FleetSite } from "../support/fleet-site.ts";
-import { ask, DATA, FOR_EVER, KEYS } from "./sample.ts";
+import { ApiSite } from "../support/api.ts";
+import type { FleetSite } from "../support/fleet-site.ts";
+import { ask, DATA, FOR_EVER, KEYS, type Request, send } from "./sample.ts";
 
 type Named = { name: string };
 
@@ -19,6 +21,8 @@ const onWeb1 = (id: string, command: string): string =>
 const FILES = {
   "pillar/top.sls": "base: {'*': [shop]}\n",
   "pillar/shop.sls": "shop: {port: 8080, ratio: 1.0, motto: naïve}\n",
+  "salt/top.sls": "base: {'*': [ready]}\n",
+  "salt/ready.sls": "one: test.succeed_with_changes\ntwo: test.succeed_without_changes\n",
   "salt/good.sls": onWeb1("greet", "echo hello"),
   "salt/bad.sls": onWeb1("greet", "echo hello") + onWeb1("check", "exit 3"),
   "salt/waiting.sls": `${onWeb1("before", "echo before")}
@@ -60,21 +64,32 @@ async function useKeys(fleet: FleetSite): Promise<void> {
   await fleet.ok("master keys token --ttl 30d --uses 5 --id 'db*' --label tier=back --master boss");
 }
 
-/** Gives the ids of the runs. */
-async function useJobs(fleet: FleetSite): Promise<string[]> {
-  await fleet.ok("salt web1 mine.update && salt web1 test.arg 1 2.0 name=x");
-  await fleet.ok("salt-run event.send sample/good && salt-run event.send sample/slip");
-  await until(fleet, "master reactions list", /^(?=.*succeeded)(?=.*failed)/s);
-  const runs: string[] = [];
-  for (const words of ["good", "bad", "waiting --lock shop --detach"]) {
-    runs.push(/\d{20}/.exec((await fleet.sh(`master orch ${words}`)).stdout)?.[0] ?? "");
-  }
-  await until(fleet, `master runs show ${runs.at(-1)}`, /salt.wait_for_event/);
-  await fleet.ok("salt web1 test.sleep 3600 --async");
-  return runs;
+/** Gives what to ask the API again. */
+async function useApi(site: ApiSite): Promise<Request[]> {
+  const token = (await site.ok("master api-tokens create ci --ttl never --allow '@runner'")).trim();
+  const session = await site.login();
+  const code = (await site.ok("master ui")).trim().split("/").at(-1);
+  const { headers } = await site.fetch("/api/v1/session/link", { json: { code } });
+  const linked = /session_id=(\w+)/.exec(headers.get("Set-Cookie") ?? "")?.[1] ?? "";
+  await site.fetch("/login", { json: { username: "nobody", password: "a guess", eauth: "file" } });
+  const deploy = { token, path: "/runs", json: { sls: "good", idempotencyKey: "build-1" } };
+  const { run } = await send<{ run: { id: string } }>(site, deploy);
+  await site.ok(`master runs attach ${run.id}`);
+  return [deploy, { token: session, path: "/minions?grains=role" }, { token: linked, path: "/keys" }];
 }
 
-async function questions(fleet: FleetSite, runs: readonly string[]): Promise<string[]> {
+async function useJobs(fleet: FleetSite): Promise<void> {
+  await fleet.ok("salt web1 state.apply && salt web1 mine.update && salt web1 test.arg 1 2.0 name=x");
+  await fleet.ok("salt-run event.send sample/good && salt-run event.send sample/slip");
+  await until(fleet, "master reactions list", /^(?=.*succeeded)(?=.*failed)/s);
+  await fleet.sh("master orch bad");
+  const waiting = /\d{20}/.exec(await fleet.ok("master orch waiting --lock shop --detach"))?.[0];
+  await until(fleet, `master runs show ${waiting}`, /salt.wait_for_event/);
+  await fleet.ok("salt web1 test.sleep 3600 --async");
+}
+
+async function questions(fleet: FleetSite): Promise<string[]> {
+  const runs = await fleet.json<{ id: string }[]>("master runs list --out=json");
   const jobs = await fleet.json<Record<string, { Function: string }>>("salt-run jobs.list_jobs --out=json");
   const reactions = await fleet.json<{ id: string }[]>("master reactions list --out=json");
   const events = (await fleet.ok("master events --after 0 --no-follow")).trim().split("\n");
@@ -82,8 +97,11 @@ async function questions(fleet: FleetSite, runs: readonly string[]): Promise<str
   return [
     "master keys list",
     "master keys label",
+    "master api-tokens list",
+    "master sessions list",
+    "master audit",
     "master runs list",
-    ...runs.map((id) => `master runs show ${id}`),
+    ...runs.map(({ id }) => `master runs show ${id}`),
     ...reactions.map(({ id }) => `master reactions show ${id}`),
     ...["cache.grains web1", "cache.pillar web1", "mine.get web1 test.echo"].map((words) => `salt-run ${words}`),
     ...ofMinions.slice(-3).map((jid) => `salt-run jobs.list_job ${jid}`),
@@ -101,7 +119,7 @@ function checkStore(file: string, key: string): void {
   };
   for (const { name } of sqlite.prepare("select name from sqlite_master where type = 'table'").all() as Named[]) {
     const rows = sqlite.prepare(`select * from "${name}"`).all() as object[];
-    if (!rows.length) console.warn(`The table ${name} is empty. Unless its rows only pass, make this script fill it.`);
+    if (!rows.length && !isPassing(name)) console.warn(`The table ${name} is empty. Make this script fill it.`);
     const text = flat(rows.map((row) => Object.values(row).map(shown)));
     const hostname = text.split(/[^\w.+/=-]+/).find((word) => word === os.hostname());
     const own = hostname ?? [os.release(), process.cwd(), process.execPath].find((part) => text.includes(part));
@@ -118,17 +136,26 @@ export async function main(): Promise<void> {
   const masterOptions = {
     ...FOR_EVER,
     store: "sqlite",
+    token_expire: CENTURY,
     reactor: [{ "sample/good": ["salt://answer.sls"] }, { "sample/slip": ["salt://slip.sls"] }],
     schedule: { tidy: { function: "test.arg", hours: 24, run_on_start: true } },
   };
-  const fleet = await new FleetSite({ files: FILES, masterOptions, env: { SUDO_USER: "operator" } }).up();
+  const fleet = await new ApiSite({ files: FILES, masterOptions, env: { SUDO_USER: "operator" } }).up();
   await useKeys(fleet);
-  const runs = await useJobs(fleet);
+  const requests = await useApi(fleet);
+  await useJobs(fleet);
   const answers: Record<string, unknown> = {};
-  for (const question of await questions(fleet, runs)) answers[question] = await ask(fleet, question);
+  for (const question of await questions(fleet)) answers[question] = await ask(fleet, question);
+  // A later master has no minion connected.
+  const lasting = (key: string, value: unknown) => (/^(connected|away|address)$/.test(key) ? undefined : value);
+  const sent: string[] = [];
+  for (const request of requests)
+    sent.push(JSON.stringify({ ...request, answer: await send(fleet, request) }, lasting));
   await fleet.stop("master");
 
   const sqlite = new Libsql(fleet.path(`${DATA}/store.db`));
+  // No option keeps an idempotency key for more than a week.
+  sqlite.exec(`update run_keys set claimed = claimed + ${CENTURY * 1000}`);
   sqlite.exec(`pragma page_size = 1024; vacuum into '${fleet.path("store.db")}'`);
   sqlite.close();
   checkStore(fleet.path("store.db"), fleet.read(`${KEYS}/store.key`));
@@ -137,6 +164,7 @@ export async function main(): Promise<void> {
   fs.writeFileSync(`${folder}/store.key`, fleet.read(`${KEYS}/store.key`));
   const lines = Object.entries(answers).map((pair) => pair.map((part) => JSON.stringify(part)).join(": "));
   fs.writeFileSync(`${folder}/answers.json`, `{\n${lines.join(",\n")}\n}\n`);
+  fs.writeFileSync(`${folder}/requests.json`, `[\n${sent.join(",\n")}\n]\n`);
   fleet.close();
   console.log(`made ${folder}`);
 }

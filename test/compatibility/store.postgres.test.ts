@@ -2,7 +2,9 @@
 import fs from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { readBackup } from "../../master/backup/file.ts";
+import { startApi } from "../support/api.ts";
 import { startFleet } from "../support/fleet.ts";
+import { claimPort } from "../support/ports.ts";
 import { Site } from "../support/site.ts";
 import { databaseOf, queryAt } from "../support/stores.ts";
 import { DATA, FOR_EVER, KEYS, type Sample, samples } from "./sample.ts";
@@ -39,7 +41,7 @@ describe.each(samples())("$name", (sample) => {
     expect((await site.sh(`master store migrate ${store}`)).stderr).toContain("holds a store that is in use");
 
     const key = `${KEYS}/store.key`;
-    const fleet = await startFleet({ files: { [key]: site.read(key) }, masterOptions: { ...FOR_EVER, store } });
+    const fleet = await startApi({ files: { [key]: site.read(key) }, masterOptions: { ...FOR_EVER, store } });
     await expectWhole(fleet, sample);
   });
 
@@ -74,4 +76,14 @@ test("a store is not moved under a running master, nor replaced under another", 
   expect((await other.sh("master restore -y b")).stderr).toMatch(/Other masters are running on \S+: boss\./);
   await member.stop("master");
   await other.ok("master restore -y b");
+});
+
+test("a master does not leave its SQLite store behind for an empty database", async () => {
+  const site = siteOf(samples()[0]?.files, { interface: "127.0.0.1", ret_port: await claimPort() });
+  site.configure("etc/master.d/store.conf", { store: await databaseOf(site.root) });
+  expect(await site.sh("master serve")).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/has no store yet.*master store migrate/),
+  });
+  expect(await site.ok("master store migrate")).toContain("count agrees");
 });

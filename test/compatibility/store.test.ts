@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { MIGRATIONS } from "../../master/store/migrations.ts";
-import { startFleet } from "../support/fleet.ts";
+import { startApi } from "../support/api.ts";
 import { FOR_EVER, samples } from "./sample.ts";
 import { expectWhole } from "./whole.ts";
 
@@ -11,9 +11,6 @@ test("every format has a sample", () => {
 
 describe.each(samples())("$name", (sample) => {
   test("opens whole", async () => {
-    await expectWhole(
-      await startFleet({ files: sample.files, masterOptions: { ...FOR_EVER, store: "sqlite" } }),
-      sample,
-    );
+    await expectWhole(await startApi({ files: sample.files, masterOptions: { ...FOR_EVER, store: "sqlite" } }), sample);
   });
 });

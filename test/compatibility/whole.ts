@@ -1,12 +1,13 @@
 import { expect } from "vitest";
-import type { Site } from "../support/site.ts";
-import { ask, type Sample } from "./sample.ts";
+import type { ApiSite } from "../support/api.ts";
+import { ask, type Sample, send } from "./sample.ts";
 
-/** The commands say what they said when the sample was made, and its unfinished run goes on to its end. */
-export async function expectWhole(site: Site, { answers }: Sample): Promise<void> {
+/** The commands and the API say what they said when the sample was made, and its unfinished run goes on to its end. */
+export async function expectWhole(site: ApiSite, { answers, requests }: Sample): Promise<void> {
   for (const [question, answer] of Object.entries(answers)) {
     expect(await ask(site, question), question).toMatchObject(answer);
   }
+  for (const request of requests) expect(await send(site, request), request.path).toMatchObject(request.answer);
   const runs = answers["master runs list"] as { id: string; status: string }[];
   const unfinished = runs.find(({ status }) => status === "running");
   await site.ok("salt-run event.send sample/go '{word: go}'");
