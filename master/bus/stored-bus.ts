@@ -6,6 +6,7 @@ import { fnmatch } from "../../shared/values/fnmatch.ts";
 import { type Dict, toDict } from "../../shared/values/value.ts";
 import type { Cluster } from "../cluster/cluster.ts";
 import { isOutOfRoom, whenThereIsRoom } from "../store/full-disk.ts";
+import { prepared } from "../store/prepared.ts";
 import { gathered } from "../store/queue.ts";
 import type { Database, Store } from "../store/store.ts";
 import type { Tables } from "../store/tables.ts";
@@ -19,6 +20,8 @@ const PAGED_BYTES = 8192;
 export const stampOf = (time: number): string => new Date(time).toISOString().replace("Z", "000");
 
 type Row = Tables["events"];
+
+const insertEvents = prepared<Row>((db, rows) => db.insertInto("events").values(rows));
 
 async function lastEvent(db: Database): Promise<number> {
   const newest = db.selectFrom("events").select("sequence").orderBy("sequence", "desc").limit(1);
@@ -65,10 +68,7 @@ export class StoredBus implements Bus {
     private readonly cluster?: Cluster,
   ) {
     this.#insert = gathered(store, false, async (db, rows) =>
-      db
-        .insertInto("events")
-        .values(store.sharing ? await numbered(db, rows) : rows)
-        .execute(),
+      insertEvents(db, store.sharing ? await numbered(db, rows) : rows),
     );
     cluster?.messages.watch(async () => {
       const last = await store.read(lastEvent);

@@ -1,24 +1,8 @@
 import * as v from "valibot";
-import type { Reply } from "../../shared/functions/fleet.ts";
-import { callSchema, dictSchema, listSchema, targetSchema, valueSchema } from "../../shared/protocol/methods.ts";
+import { listSchema, targetSchema, valueSchema } from "../../shared/protocol/methods.ts";
 import type { Incoming } from "../../shared/protocol/peer.ts";
+import { type JobNews, type Published, reportToEnd, requestSchema } from "../jobs/report.ts";
 import { defineControl } from "./method.ts";
-
-const request = v.object({
-  call: callSchema,
-  target: targetSchema,
-  minions: v.optional(listSchema(v.string())),
-  user: v.string(),
-  jid: v.optional(v.string()),
-  timeoutSeconds: v.optional(v.number()),
-  patient: v.optional(v.boolean()),
-  extra: v.optional(dictSchema),
-});
-
-export interface Published {
-  readonly jid: string;
-  readonly minions: readonly string[];
-}
 
 export const resolve = defineControl({
   summary: "The accepted minions that a target names, sorted.",
@@ -28,44 +12,17 @@ export const resolve = defineControl({
 
 export const publish = defineControl({
   summary: "Start a job, and do not wait for it.",
-  args: request,
+  args: requestSchema,
   async run(params, { jobs }): Promise<Published> {
     const { jid, minions } = await jobs.publish(params);
     return { jid, minions };
   },
 });
 
-type News = { published: Published } | { reply: Reply };
-
-const GATHER_MS = 20;
-
-/** Holds news for a moment, so that a short job wakes its asker once. */
-function gatherer(progress: (news: News[]) => unknown): { tell(news: News): void; flush(): void } {
-  const held: News[] = [];
-  let timer: NodeJS.Timeout | undefined;
-  function flush(): void {
-    clearTimeout(timer);
-    timer = undefined;
-    if (held.length) progress(held.splice(0));
-  }
-  function tell(news: News): void {
-    held.push(news);
-    timer ??= setTimeout(flush, GATHER_MS);
-  }
-  return { tell, flush };
-}
-
 export const run = defineControl({
   summary: "Run a job to its end. The progress is the job, and then the replies as they come, in lists.",
-  args: request,
-  async run(params, { jobs }, { progress }: Incoming<News[]>): Promise<Published> {
-    const job = await jobs.publish(params);
-    const published = { jid: job.jid, minions: job.minions };
-    const { tell, flush } = gatherer(progress);
-    tell({ published });
-    await job.wait((reply) => tell({ reply })).finally(flush);
-    return published;
-  },
+  args: requestSchema,
+  run: async (params, { jobs }, { progress }: Incoming<JobNews[]>) => reportToEnd(await jobs.publish(params), progress),
 });
 
 const reply = v.object({
@@ -80,7 +37,7 @@ const reply = v.object({
 export const note = defineControl({
   summary: "List a job that the asker carries over SSH, or one of its replies.",
   args: v.object({
-    job: v.object({ ...request.entries, jid: v.string() }),
+    job: v.object({ ...requestSchema.entries, jid: v.string() }),
     news: v.union([v.object({ minions: listSchema(v.string()) }), v.object({ reply })]),
   }),
   run: ({ job, news }, { jobs }) => jobs.note(job, news),

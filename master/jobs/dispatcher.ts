@@ -128,7 +128,7 @@ export class Dispatcher implements Jobs {
     const flight = new Flight(job, minions);
     if (minions.length === 0) return flight;
 
-    const add = (): Promise<void> => records.add(job, minions);
+    const add = (): Promise<void> => records.add(job, minions, request.first);
     const added = patient ? whenThereIsRoom(this.parts.log, `Job ${jid}`, add) : add();
     announceJob(bus.alongside(added), job, minions);
     await added;

@@ -2,6 +2,7 @@ import { UserError } from "../../shared/errors.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import type { Call, Reply, Target } from "../../shared/functions/fleet.ts";
 import type { Dict } from "../../shared/values/value.ts";
+import type { Database } from "../store/store.ts";
 
 export class NoSuchJob extends UserError {}
 
@@ -22,6 +23,8 @@ export interface JobRequest {
   readonly patient?: boolean;
   /** Salt's further fields of a job, such as `ret`, `ret_config`, `ret_kwargs` and `metadata`. */
   readonly extra?: Dict;
+  /** More work for the write that stores the job: both are kept, or neither. It is not called if no job is stored. */
+  first?(db: Database): Promise<unknown>;
 }
 
 export interface PublishedJob {

@@ -4,13 +4,14 @@ import type { Call, Reply, Target } from "../../shared/functions/fleet.ts";
 import { maskNamed } from "../../shared/functions/secrets.ts";
 import { encodedOnce } from "../../shared/protocol/codec.ts";
 import type { Dict } from "../../shared/values/value.ts";
+import { prepared } from "../store/prepared.ts";
 import { gathered, inGroups } from "../store/queue.ts";
 import { isOrphan } from "../store/schema/cluster.ts";
 import type { Database, Store } from "../store/store.ts";
 import type { Tables } from "../store/tables.ts";
 import { Flight } from "./flight.ts";
 import { type Highstate, highstateOf, saveHighstates } from "./highstates.ts";
-import type { JobRecord, JobSummary } from "./jobs.ts";
+import type { JobRecord, JobRequest, JobSummary } from "./jobs.ts";
 
 export interface StoredJob {
   readonly jid: string;
@@ -41,7 +42,18 @@ export const summaryOf = ({ jid, shown, target, user, started, extra }: StoredJo
   extra: extra && maskNamed(extra),
 });
 
-const saveVerdicts = (db: Database, rows: Dispatch[]): Promise<unknown> =>
+const insertJobs = prepared<Omit<Tables["jobs"], "stop">>((db, rows) =>
+  db
+    .insertInto("jobs")
+    .values(rows)
+    .onConflict((conflict) => conflict.doNothing()),
+);
+
+const insertDispatches = prepared<Pick<Dispatch, "jid" | "minion">>((db, rows) =>
+  db.insertInto("dispatches").values(rows),
+);
+
+const saveVerdicts = prepared<Dispatch>((db, rows) =>
   db
     .insertInto("dispatches")
     .values(rows)
@@ -50,8 +62,8 @@ const saveVerdicts = (db: Database, rows: Dispatch[]): Promise<unknown> =>
         verdict: ref("excluded.verdict"),
         reply: ref("excluded.reply"),
       })),
-    )
-    .execute();
+    ),
+);
 
 export class JobRecords {
   readonly #saveSynced: (row: Dispatch) => Promise<void>;
@@ -69,21 +81,13 @@ export class JobRecords {
   }
 
   /** A job that is there already stays as it is. */
-  add(job: StoredJob, minions: readonly string[]): Promise<void> {
+  add(job: StoredJob, minions: readonly string[], first?: JobRequest["first"]): Promise<void> {
     const { jid, started } = job;
     const row = { jid, started, function: job.call.function, request: this.store.seal(job), owner: this.owner };
     const work = async (db: Database): Promise<void> => {
-      await db
-        .insertInto("jobs")
-        .values(row)
-        .onConflict((conflict) => conflict.doNothing())
-        .execute();
-      for (const group of inGroups(minions)) {
-        await db
-          .insertInto("dispatches")
-          .values(group.map((minion) => ({ jid, minion })))
-          .execute();
-      }
+      await first?.(db);
+      await insertJobs(db, [row]);
+      for (const group of inGroups(minions.map((minion) => ({ jid, minion })))) await insertDispatches(db, group);
     };
     return this.store.write(work, { sync: job.durable });
   }

@@ -1,8 +1,12 @@
 // The worker's end of a run's journal. Writes gather, so that a result is committed together with the next dispatch.
 import type { News } from "../../shared/functions/journal.ts";
+import type { RequestOptions } from "../../shared/protocol/peer.ts";
 import type { Entry } from "../../shared/steps/journal/entries.ts";
 import type { Keeper } from "../../shared/steps/journal/replay.ts";
+import type { JobRequest } from "../jobs/jobs.ts";
+import type { JobNews } from "../jobs/report.ts";
 import type { Question } from "./questions.ts";
+import type { Batch } from "./records.ts";
 import type { Item } from "./view.ts";
 
 const GATHER_MS = 100;
@@ -17,7 +21,7 @@ export class DaemonKeeper implements Keeper {
   #stored: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly ask: (question: Question) => Promise<unknown>,
+    private readonly ask: (question: Question, options?: RequestOptions) => Promise<unknown>,
     private readonly told: ReadonlyMap<string, boolean>,
   ) {}
 
@@ -44,16 +48,44 @@ export class DaemonKeeper implements Keeper {
     this.#timer ??= setTimeout(() => this.flush(false).catch(() => {}), GATHER_MS);
   }
 
-  async flush(sync: boolean): Promise<void> {
+  /** What has gathered, if anything has. */
+  #take(): Batch | undefined {
     clearTimeout(this.#timer);
     const [writes, items] = [[...this.#writes], this.#items];
     [this.#timer, this.#writes, this.#items] = [undefined, new Map(), []];
-    if (writes.length || items.length || sync) {
-      const entries = writes.flatMap(([, entry]) => entry ?? []);
-      const erased = writes.flatMap(([path, entry]) => (entry ? [] : path));
-      this.#stored = this.#stored.then(() => this.ask({ kind: "store", batch: { entries, erased, items }, sync }));
-    }
+    if (!writes.length && !items.length) return undefined;
+    const entries = writes.flatMap(([, entry]) => entry ?? []);
+    const erased = writes.flatMap(([path, entry]) => (entry ? [] : path));
+    return { entries, erased, items };
+  }
+
+  async flush(sync: boolean): Promise<void> {
+    const batch = this.#take();
+    if (batch || sync) this.#stored = this.#stored.then(() => this.ask({ kind: "store", batch: batch ?? {}, sync }));
     await this.#stored;
+  }
+
+  /**
+   * Runs a job, whose message and commit take what has gathered along. Word that it is stored is held back for its
+   * replies, so the next batch may wait a moment longer than after a `flush`.
+   */
+  async flushWith(request: JobRequest, onNews: (news: JobNews[]) => void): Promise<void> {
+    const [earlier, batch] = [this.#stored, this.#take() ?? {}];
+    let [isStored, onStored] = [false, (_stored?: Promise<unknown>): void => {}];
+    this.#stored = new Promise((resolve) => (onStored = resolve));
+    this.#stored.catch(() => {});
+    const onProgress = (news: unknown): void => {
+      isStored = true;
+      onStored();
+      onNews(news as JobNews[]);
+    };
+    try {
+      await earlier;
+      await this.ask({ kind: "job", batch, request }, { onProgress });
+    } finally {
+      // A job that is refused stores nothing.
+      if (!isStored) onStored(earlier.then(() => this.ask({ kind: "store", batch, sync: false })));
+    }
   }
 
   async lock(name: string, path: string): Promise<void> {

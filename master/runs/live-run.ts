@@ -2,9 +2,14 @@
 import { EventEmitter, once } from "node:events";
 import { messageOf, UserError } from "../../shared/errors.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
+import { checkParams } from "../../shared/protocol/methods.ts";
+import type { Incoming } from "../../shared/protocol/peer.ts";
 import { WorkerLostError } from "../../shared/protocol/worker-pool.ts";
+import type { PublishedJob } from "../jobs/jobs.ts";
+import { reportToEnd, requestSchema } from "../jobs/report.ts";
 import type { Master } from "../services.ts";
 import { whenThereIsRoom } from "../store/full-disk.ts";
+import type { Database } from "../store/store.ts";
 import type { Locks } from "./locks.ts";
 import type { Assignment, Question } from "./questions.ts";
 import type { Batch, Cancel, RunRecord, RunRecords } from "./records.ts";
@@ -13,7 +18,7 @@ import { RunView } from "./view.ts";
 
 /** How long a run that is cancelled by force has to wind up, before it is ended without its results. */
 const FORCE_GRACE_MS = 10_000;
-const ANNOUNCE_MS = 50;
+const ANNOUNCE_MS = 100;
 const MOST_WORKER_DEATHS = 3;
 const DISOWNED = "The run is no longer this worker's.";
 
@@ -117,11 +122,11 @@ export class LiveRun {
       shared: true,
       user,
       signal: this.#abandon.signal,
-      onAsk: (question) => this.#answer(question as Question),
+      onAsk: (question, incoming) => this.#answer(question as Question, incoming),
     });
   }
 
-  async #answer(question: Question): Promise<unknown> {
+  async #answer(question: Question, incoming: Incoming): Promise<unknown> {
     if (question.kind === "cancel") {
       while (!this.#over && this.#cancel === question.known) await once(this.#changes, "cancel");
       return this.#over ? undefined : this.#cancel;
@@ -129,6 +134,7 @@ export class LiveRun {
     // What a step makes of the daemon's stopping is not its outcome, so it must not be stored.
     if (this.#over || this.master.stopping.aborted) throw new UserError(DISOWNED);
     if (question.kind === "store") return this.#store(question.batch, question.sync);
+    if (question.kind === "job") return reportToEnd(await this.#publish(question), incoming.progress);
     const request = { name: question.name, path: question.path, run: this.record.id };
     const gone = this.#gone;
     return this.#patiently(async () => {
@@ -136,6 +142,21 @@ export class LiveRun {
       if (this.#over || this.#gone !== gone) throw new UserError(DISOWNED);
       await (question.kind === "lock" ? this.#lock(request) : this.locks.release(request));
     });
+  }
+
+  async #publish({ request, batch }: Question & { kind: "job" }): Promise<PublishedJob> {
+    const gone = this.#gone;
+    let isStored = false;
+    const first = (db: Database): Promise<unknown> => {
+      // The next worker has not seen this job in the journal, and starts one of its own.
+      if (this.#over || this.#gone !== gone) throw new UserError(DISOWNED);
+      isStored = true;
+      return this.records.appendIn(db, this.record.id, batch);
+    };
+    const job = await this.master.jobs.publish({ ...checkParams("job", requestSchema, request), first });
+    if (isStored) this.#announceSoon();
+    else await this.#patiently(() => this.master.store.write(first, { sync: false }).then(() => this.#announceSoon()));
+    return job;
   }
 
   async #lock(request: { name: string; path: string; run: string }): Promise<void> {

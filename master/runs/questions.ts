@@ -2,6 +2,7 @@
 // outlived its daemon can commit nothing, and dispatches nothing.
 import type { Call } from "../../shared/functions/fleet.ts";
 import type { Entry } from "../../shared/steps/journal/entries.ts";
+import type { JobRequest } from "../jobs/jobs.ts";
 import type { Batch, Cancel } from "./records.ts";
 
 export interface Assignment {
@@ -16,6 +17,8 @@ export interface Assignment {
 
 export type Question =
   | { readonly kind: "store"; readonly batch: Batch; readonly sync: boolean }
+  /** As `jobs.run`, and the batch is stored with the job. The job's first news says that both are. */
+  | { readonly kind: "job"; readonly batch: Batch; readonly request: JobRequest }
   | { readonly kind: "lock" | "unlock"; readonly name: string; readonly path: string }
   /** Answered when the run is cancelled in another way than `known`, or with nothing when it has ended. */
   | { readonly kind: "cancel"; readonly known?: Cancel };

@@ -5,6 +5,7 @@ import { UserError } from "../../shared/errors.ts";
 import type { Outcome } from "../../shared/functions/call.ts";
 import type { Call } from "../../shared/functions/fleet.ts";
 import type { Entry } from "../../shared/steps/journal/entries.ts";
+import { prepared } from "../store/prepared.ts";
 import { isOrphan } from "../store/schema/cluster.ts";
 import type { RunStatus, RunTables } from "../store/schema/runs.ts";
 import type { Database, Store } from "../store/store.ts";
@@ -38,6 +39,12 @@ export interface Batch {
 }
 
 const SUMMARY = ["id", "title", "started_by", "status", "cancel", "started", "ended"] as const;
+
+const insertBatch = prepared<Omit<RunTables["run_journal"], "sequence">>((db, rows) => {
+  const next = (run: string) =>
+    sql<number>`(select coalesce(max(sequence), 0) + 1 from run_journal where run = ${run})`;
+  return db.insertInto("run_journal").values(rows.map((row) => ({ ...row, sequence: next(row.run) })));
+});
 
 const summaryOf = (row: Pick<RunTables["runs"], (typeof SUMMARY)[number]>): RunSummary => ({
   id: row.id,
@@ -137,15 +144,15 @@ export class RunRecords {
     return { items, cursor: rows.at(-1)?.sequence ?? after };
   }
 
-  append(run: string, batch: Batch, sync: boolean): Promise<void> {
-    return this.store.write((db) => this.#append(db, run, batch), { sync });
+  async append(run: string, batch: Batch, sync: boolean): Promise<void> {
+    await this.store.write((db) => this.appendIn(db, run, batch), { sync });
   }
 
-  async #append(db: Database, run: string, { entries, erased, items }: Batch): Promise<void> {
+  /** As part of another write. */
+  appendIn(db: Database, run: string, { entries, erased, items }: Batch): Promise<unknown> {
     const steps = entries?.length || erased?.length ? this.store.seal({ entries, erased }) : null;
     const news = items?.length ? this.store.seal(items) : null;
-    const sequence = sql<number>`(select coalesce(max(sequence), 0) + 1 from run_journal where run = ${run})`;
-    await db.insertInto("run_journal").values({ run, sequence, steps, news }).execute();
+    return insertBatch(db, [{ run, steps, news }]);
   }
 
   async cancel(id: string, cancel: Cancel): Promise<void> {
@@ -167,7 +174,7 @@ export class RunRecords {
         .where("id", "=", id)
         .where("ended", ended ? "=" : "is", ended ?? null);
       if (!(await asRead.executeTakeFirst()).numUpdatedRows) return false;
-      await this.#append(db, id, batch);
+      await this.appendIn(db, id, batch);
       return true;
     });
   }

@@ -1,17 +1,17 @@
 // The fleet as one run sees it: its jobs follow its journal and its cancellation, and time begins at its start.
 import type { Job } from "../../shared/functions/context.ts";
 import type { Fleet } from "../../shared/functions/fleet.ts";
-import type { Keeper } from "../../shared/steps/journal/replay.ts";
 import type { prepare } from "../control/fleet.control.ts";
-import type { cancel } from "../control/jobs.control.ts";
-import { workerFleet } from "../worker/fleet.ts";
+import type { cancel, run } from "../control/jobs.control.ts";
+import { type ForRun, workerFleet } from "../worker/fleet.ts";
 import type { TaskContext } from "../worker/task.ts";
+import type { DaemonKeeper } from "./keeper.ts";
 import type { Assignment } from "./questions.ts";
 
 export function runFleet(
   { config, daemon }: TaskContext,
   job: Job,
-  keeper: Keeper,
+  keeper: DaemonKeeper,
   { started, busCursor }: Assignment,
 ): Fleet {
   /** What each job in flight does once the daemon has stored it. */
@@ -20,8 +20,17 @@ export function runFleet(
     // If the daemon has gone, the next one cancels the job when the run comes back to it.
     daemon.call<typeof cancel>("jobs.cancel", { jid, force: job.signal.aborted }).catch(() => {});
   };
-  const onPublished = (jid: string): void => whenPublished.get(jid)?.();
-  const fleet = workerFleet(config, daemon, job, { started, onPublished });
+  const runJob: ForRun["runJob"] = async (request, onNews) => {
+    const onProgress: typeof onNews = (news) => {
+      for (const item of news) if ("published" in item) whenPublished.get(item.published.jid)?.();
+      onNews(news);
+    };
+    // A job's commit makes every earlier write durable too. One that takes the journal along holds up the jobs after it.
+    if (whenPublished.size === 1) return keeper.flushWith(request, onProgress);
+    await keeper.flush(false);
+    return daemon.call<typeof run>("jobs.run", request, { onProgress });
+  };
+  const fleet = workerFleet(config, daemon, job, { started, runJob });
   /** A step mostly wants an id right after its minions. It is not kept for later, since an id tells the time. */
   let spareJid: string | undefined;
   return {
@@ -40,8 +49,7 @@ export function runFleet(
     },
     async run(minions, call, options) {
       const jid = options?.jid ?? (await fleet.newJid());
-      // No sync of its own: the job's comes next, and makes every earlier write durable too.
-      await keeper.flush(false);
+      if (options?.target?.ssh) await keeper.flush(false);
       const signals = [options?.stopping ?? job.stopping, job.signal];
       const onAbort = (): void => stop(jid);
       whenPublished.set(jid, () => {

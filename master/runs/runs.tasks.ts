@@ -31,7 +31,7 @@ export const execute = defineTask({
     const job = new RunningJob(task.job.jid, task.job.user);
     setMaxListeners(0, job.stopping, job.signal);
     task.job.signal.addEventListener("abort", () => job.end());
-    const keeper = new DaemonKeeper((question) => task.ask(question), told);
+    const keeper = new DaemonKeeper(task.ask, told);
     const replay = new Replay(entries, keeper, () => void obeyCancels(task, job, cancel).catch(() => job.end()));
     const fleet = runFleet(task, job, keeper, assignment);
     const context = createContext({ ...task, job, fleet, journal: replay.at(), exec: undefined });

@@ -24,7 +24,7 @@ test("a run waits for room to take a lock, and to free it", async () => {
   vi.spyOn(master.workers, "run").mockImplementation(async (_task, _input, options) => {
     for (const kind of ["lock", "unlock"]) {
       vi.spyOn(locks, kind === "lock" ? "take" : "release").mockImplementationOnce(full);
-      await options?.onAsk?.({ kind, name: "web", path: "/a" });
+      await options?.onAsk?.({ kind, name: "web", path: "/a" }, { signal: master.stopping, progress: async () => {} });
       held.push(locks.stateOf("1").holds);
     }
     return { value: "done", retcode: 0 };

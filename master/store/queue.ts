@@ -15,6 +15,9 @@ interface Operation {
   reject(error: unknown): void;
 }
 
+/** Tells an operation's asker how it went. */
+type Outcome = () => void;
+
 const LINGER_MS = 10;
 
 export class CommitQueue {
@@ -99,7 +102,7 @@ export class CommitQueue {
     const syncsApart = this.engine.sync !== undefined && (mayWait || this.#unsynced.length > 0);
     const outcomes = await this.#transact(batch, synced.length > 0 && !syncsApart);
     batch.forEach(({ kind, reject }, index) => {
-      const settle = outcomes[index] as () => void;
+      const settle = outcomes[index] as Outcome;
       if (syncsApart && kind === "synced write") this.#unsynced.push({ settle, reject });
       else settle();
     });
@@ -121,14 +124,20 @@ export class CommitQueue {
   }
 
   /** A batch that an outage cuts off is done again, unless it turns out to have been committed. */
-  async #transact(batch: readonly Operation[], sync: boolean): Promise<(() => void)[]> {
+  async #transact(batch: readonly Operation[], sync: boolean): Promise<Outcome[]> {
     const writes = batch.some(({ kind }) => kind !== "read");
     for (;;) {
-      const outcomes: (() => void)[] = [];
+      let outcomes: Outcome[] = [];
       try {
-        if (writes) await this.engine.begin(sync);
-        for (const operation of batch) outcomes.push(await this.#attempt(operation, writes));
-        if (writes) await this.engine.commit();
+        if (!writes) return await this.#oneByOne(batch, false);
+        await this.engine.begin(sync);
+        outcomes = await this.#together(batch).catch(async (error) => {
+          if (error instanceof OutageError) throw error;
+          await this.#undo("rollback", error);
+          await this.engine.begin(sync);
+          return this.#oneByOne(batch, true);
+        });
+        await this.engine.commit();
         return outcomes;
       } catch (error) {
         if (!(error instanceof OutageError) || !this.engine.recover) throw error;
@@ -137,7 +146,23 @@ export class CommitQueue {
     }
   }
 
-  async #attempt({ work, resolve, reject }: Operation, inTransaction: boolean): Promise<() => void> {
+  /** Savepoints cost as much as small writes do, so a batch gets them only after one of its operations has failed. */
+  async #together(batch: readonly Operation[]): Promise<Outcome[]> {
+    const outcomes: Outcome[] = [];
+    for (const { work, resolve } of batch) {
+      const value = await work(this.engine.db);
+      outcomes.push(() => resolve(value));
+    }
+    return outcomes;
+  }
+
+  async #oneByOne(batch: readonly Operation[], inTransaction: boolean): Promise<Outcome[]> {
+    const outcomes: Outcome[] = [];
+    for (const operation of batch) outcomes.push(await this.#attempt(operation, inTransaction));
+    return outcomes;
+  }
+
+  async #attempt({ work, resolve, reject }: Operation, inTransaction: boolean): Promise<Outcome> {
     if (inTransaction) await this.engine.run("savepoint work");
     try {
       const value = await work(this.engine.db);
@@ -145,11 +170,14 @@ export class CommitQueue {
       return () => resolve(value);
     } catch (error) {
       if (error instanceof OutageError) throw error;
-      if (inTransaction) {
-        await this.engine.run("rollback to savepoint work").catch(() => Promise.reject(error));
-      }
+      if (inTransaction) await this.#undo("rollback to savepoint work", error);
       return () => reject(error);
     }
+  }
+
+  /** If the engine has rolled back by itself, as SQLite does on a full disk, `cause` fails the whole batch. */
+  #undo(statement: string, cause: unknown): Promise<void> {
+    return this.engine.run(statement).catch((error) => Promise.reject(error instanceof OutageError ? error : cause));
   }
 }
 

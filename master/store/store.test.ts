@@ -5,6 +5,7 @@ import { toDict } from "../../shared/values/value.ts";
 import { scratch } from "../../test/support/scratch.ts";
 import { queryAt, storePlaceIn } from "../../test/support/stores.ts";
 import { openStore, type StorePlace } from "./open.ts";
+import { prepared } from "./prepared.ts";
 import { gathered } from "./queue.ts";
 import type { Database, Store } from "./store.ts";
 
@@ -40,6 +41,21 @@ test("a gathered row does not join a commit that is under way", async () => {
   const [{ late }] = await Promise.all([store.read(async () => ({ late: add("late") })), add("a"), add("b")]);
   await late;
   expect(groups).toEqual([["a", "b"], ["late"]]);
+});
+
+test("a prepared statement takes each call's own rows, however many", async () => {
+  const store = await openStore(await storePlaceIn(scratch()));
+  onTestFinished(store.close);
+  const add = prepared<{ id: string }>((db, rows) => db.insertInto("minions").values(rows));
+  const groups = [["a"], ["b", "c"], ["d"], ["e", "f"], Array.from({ length: 40 }, (_, n) => `g${n + 10}`)];
+  for (const group of groups)
+    await store.write((db) =>
+      add(
+        db,
+        group.map((id) => ({ id })),
+      ),
+    );
+  expect(await ids(store)).toEqual(groups.flat());
 });
 
 test("an unhurried write is committed by itself, before a read, and before the store closes", async () => {

@@ -13,7 +13,8 @@ export interface WriteOptions {
  * All that a master keeps. Reads and writes run one at a time, in the order they were asked for, so a read sees every
  * earlier write and a write is never durable before an earlier one. Writes asked for in one turn of the event loop
  * share a commit: await only the last of several. `work` must await nothing but `db`, and change nothing else: after
- * an outage it runs again. Even in a cluster only one write runs at a time. Keep SQL portable to both engines.
+ * an outage, or a failure of any work in its commit, it runs again. Even in a cluster only one write runs at a time.
+ * Keep SQL portable to both engines.
  */
 export interface Store {
   /** Only on a store that several masters can open. */

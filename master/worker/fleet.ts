@@ -9,13 +9,16 @@ import type * as jobs from "../control/jobs.control.ts";
 import type * as master from "../control/master.control.ts";
 import type { Control } from "../control/method.ts";
 import type * as newcomers from "../control/newcomers.control.ts";
+import type { JobRequest } from "../jobs/jobs.ts";
+import type { JobNews } from "../jobs/report.ts";
 import type { RosterFleet } from "../ssh/hosts.ts";
 
 /** A run's jobs wait for minions that reconnect, and are waited for even when the run is cancelled. */
 export interface ForRun {
   /** In ms since the epoch. */
   readonly started: number;
-  onPublished(jid: string): void;
+  /** In place of `jobs.run`. */
+  runJob(request: JobRequest, onProgress: (news: JobNews[]) => void): Promise<unknown>;
 }
 
 export function workerFleet(
@@ -59,17 +62,15 @@ export function workerFleet(
       const listed = target ?? { expression: [...minions], type: "list" };
       const replies = new Map<string, Reply>();
       const request = { call, target: listed, minions, user, jid, timeoutSeconds, extra, patient: run !== undefined };
-      await daemon.call<typeof jobs.run>("jobs.run", request, {
-        signal: run ? undefined : job.signal,
-        onProgress(news) {
-          for (const item of news) {
-            if ("reply" in item) {
-              replies.set(item.reply.minion, item.reply);
-              onReply?.(item.reply);
-            } else run?.onPublished(item.published.jid);
-          }
-        },
-      });
+      const onProgress = (news: JobNews[]): void => {
+        for (const item of news) {
+          if (!("reply" in item)) continue;
+          replies.set(item.reply.minion, item.reply);
+          onReply?.(item.reply);
+        }
+      };
+      if (run) await run.runJob(request, onProgress);
+      else await daemon.call<typeof jobs.run>("jobs.run", request, { signal: job.signal, onProgress });
       return minions.flatMap((minion) => replies.get(minion) ?? []);
     },
     runner: (call) => daemon.call<typeof master.runner>("master.runner", { call, user }, { signal: job.signal }),

@@ -37,7 +37,8 @@ export function runWorker(): void {
       fireEvent: fleet.fireEvent,
       builtInStates: masterStates,
     });
-    const ask = (question: unknown): Promise<unknown> => peer.request(ASK, { number, question } satisfies Asked);
+    const ask: TaskContext["ask"] = (question, options) =>
+      peer.request(ASK, { number, question } satisfies Asked, options);
     const context: TaskContext = { ...base, fleet, modules, daemon, ask };
     try {
       return await (await catalogue.get(name)).run(params, context);

@@ -4,6 +4,7 @@ import type { WritingContext } from "../../shared/functions/context.ts";
 import type { Fleet } from "../../shared/functions/fleet.ts";
 import type { ModuleIndex } from "../../shared/functions/registry.ts";
 import type { Lane } from "../../shared/protocol/fair-queue.ts";
+import type { Incoming, RequestOptions } from "../../shared/protocol/peer.ts";
 import type { Control } from "../control/method.ts";
 
 /** The index of the master's own modules. It names the tasks too, so a task cannot import it. */
@@ -16,7 +17,7 @@ export type TaskContext = WritingContext & {
   /** The daemon's control methods. */
   readonly daemon: Control;
   /** Asks the `onAsk` of whoever started this task. */
-  ask(question: unknown): Promise<unknown>;
+  ask(question: unknown, options?: RequestOptions): Promise<unknown>;
 };
 
 export interface Task<Params = never, Answer = unknown> {
@@ -40,7 +41,7 @@ export interface TaskOptions {
   readonly signal?: AbortSignal;
   /** Where it waits while all workers are busy. By default each user has a lane. */
   readonly lane?: Lane;
-  onAsk?(question: unknown): unknown;
+  onAsk?(question: unknown, incoming: Incoming): unknown;
   /** It mostly waits, and for long, so it shares a worker with others like it, apart from those that render. */
   readonly shared?: boolean;
 }

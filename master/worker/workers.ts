@@ -39,7 +39,7 @@ export function createWorkers(
     const answer: Dispatch = async (method, question, incoming) => {
       if (method !== ASK) return control(method, question, incoming);
       if (!onAsk) throw new UserError(`Nobody answers the questions of the task ${name}.`);
-      return onAsk((question as Asked).question);
+      return onAsk((question as Asked).question, incoming);
     };
     if (options.shared) return shared.run(task, answer, signal);
     // What a task asks of the daemon may itself need a worker.
