@@ -19,7 +19,7 @@ import type { JobParts } from "./parts.ts";
 import { summaryOf } from "./records.ts";
 import { RemoteJobs } from "./remote-jobs.ts";
 
-const RECEIPT_WAIT_MS = 10;
+const RECEIPT_WAIT_MS = 25;
 /** The time that minions get to dial again after an outage of the store. */
 const RESPITE_MS = 20_000;
 

@@ -18,7 +18,7 @@ interface Operation {
 /** Tells an operation's asker how it went. */
 type Outcome = () => void;
 
-const LINGER_MS = 10;
+const LINGER_MS = 25;
 
 export class CommitQueue {
   #queued: Operation[] = [];

@@ -23,7 +23,7 @@ export interface Store {
   /** All or nothing. It returns once committed: to the disk, or with `sync: false` to the system (safe from kill -9). */
   write<T>(work: (db: Database) => Promise<T>, options?: WriteOptions): Promise<T>;
   /**
-   * Writes that `ask` asks for before it returns may wait a few milliseconds, to share a commit with those that follow.
+   * Writes that `ask` asks for before it returns may wait a moment, to share a commit with those that follow.
    * Any other read or write ends the wait, so the order holds.
    */
   unhurried<T>(ask: () => T): T;

@@ -20,6 +20,17 @@ test("a new ledger knows the open jobs and results of the last, and ignores a to
   expect(["1", "2", "../3\n"].map((jid) => loadResult(config, jid)?.value)).toEqual([undefined, undefined, float(1)]);
 });
 
+test("no part of a result that was cut short loads", () => {
+  const { config } = testContext();
+  new Ledger(config).close();
+  const file = `${ownFolder(config, "data")}/results/1`;
+  saveResult(config, { jid: "1", value: ["a text", "long ".repeat(20), float(1)], retcode: 300, output: "highstate" });
+  for (let size = fs.statSync(file).size - 1; size >= 0; size--) {
+    fs.truncateSync(file, size);
+    expect(loadResult(config, "1"), `${size} bytes`).toBeUndefined();
+  }
+});
+
 test("lines outlast the blanks that they are written over", () => {
   const { config } = testContext();
   const jids = Array.from({ length: 1000 }, (_, jid) => String(jid).padStart(20, "0"));

@@ -19,9 +19,11 @@ const BLANKS = " ".repeat(8192);
 const resultsFolder = (config: Config): string => `${ownFolder(config, "data")}/results`;
 const resultFile = (config: Config, jid: string): string => `${resultsFolder(config)}/${jidFileName(jid)}`;
 
-/** Unless it is synced, a power cut may take it, and the job is then reported as lost. */
+/** Unless it is synced, a crash may take it or cut it short. It then does not load, and the job is reported as lost. */
 export function saveResult(config: Config, result: ResultMessage, sync = false): void {
-  replaceFile(resultFile(config, result.jid), encode(result), { mode: 0o600, sync });
+  const [file, bytes] = [resultFile(config, result.jid), encode(result)];
+  if (sync) replaceFile(file, bytes, { mode: 0o600, sync });
+  else fs.writeFileSync(file, bytes, { mode: 0o600 });
 }
 
 export function loadResult(config: Config, jid: string): ResultMessage | undefined {

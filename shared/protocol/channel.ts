@@ -14,6 +14,8 @@ export interface Channel {
 }
 
 const MIB = 1024 * 1024;
+/** To copy a smaller frame costs less than to write it in two pieces. */
+const COPIED_BYTES = 4000;
 const LINGER_MS = 1000;
 
 /**
@@ -39,6 +41,7 @@ export function streamChannel(input: Readable, output: Writable, maxFrameBytes =
     send(frame, sent) {
       const head = Buffer.allocUnsafe(4);
       head.writeUInt32BE(frame.length);
+      if (frame.length < COPIED_BYTES) return void output.write(Buffer.concat([head, frame]), sent);
       output.cork();
       output.write(head);
       output.write(frame, sent);
