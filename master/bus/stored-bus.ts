@@ -96,8 +96,8 @@ export class StoredBus implements Bus {
     if (!tag || /\p{Cc}/u.test(tag)) throw new UserError("An event's tag must be text with no control characters.");
     const time = Date.now();
     const data = this.store.seal(toDict(fields).set("_stamp", stampOf(time)));
-    const origin = { sender: sender ?? null, fired_by: user ?? null, owner: this.cluster?.self ?? null };
-    const row = { sequence: this.store.sharing ? 0 : ++this.last, time, tag, data, ...origin };
+    const [sequence, owner] = [this.store.sharing ? 0 : ++this.last, this.cluster?.self ?? null];
+    const row = { sequence, time, tag, data, sender: sender ?? null, fired_by: user ?? null, owner };
     await this.#insert(row);
     this.#reached(row.sequence);
   }

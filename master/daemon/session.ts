@@ -118,7 +118,10 @@ export function minionMethods(daemon: Daemon, link: Link): Dispatch {
   const methods = serve(TO_MASTER, {
     introduce: (params, { signal }) => session.introduce(params, signal),
     reconcile: ({ ledger, jobs: jids }) => session.reconcile(ledger, jids),
-    result: (result) => (daemon.relay ?? jobs).receive(link.id, result),
+    result(result, incoming) {
+      incoming.isUnhurried = jobs.isSurvey(result.jid);
+      return (daemon.relay ?? jobs).receive(link.id, result);
+    },
     labels: () => keys.labelsOf(link.id),
     grains: ({ grains }) => minions.cache(link.id, "grains", grains),
     pillar: (params, { signal }) => session.pillar(params, signal),

@@ -20,6 +20,7 @@ import { summaryOf } from "./records.ts";
 import { RemoteJobs } from "./remote-jobs.ts";
 
 const RECEIPT_WAIT_MS = 25;
+const SURVEY_MINIONS = 500;
 /** The time that minions get to dial again after an outage of the store. */
 const RESPITE_MS = 20_000;
 
@@ -91,6 +92,12 @@ export class Dispatcher implements Jobs {
 
   owns(jid: string): boolean {
     return this.#flights.has(jid);
+  }
+
+  /** Whether a job only reads, on so many minions that their receipts are not worth a packet each. */
+  isSurvey(jid: string): boolean {
+    const flight = this.#flights.get(jid);
+    return flight !== undefined && !flight.job.durable && flight.minions.length >= SURVEY_MINIONS;
   }
 
   /** Leaves every open dispatch as it is stored, for the next start. */
@@ -211,7 +218,7 @@ export class Dispatcher implements Jobs {
     const stored = mayWait ? records.unhurried(store) : store();
     // Told at once, so that the next step of a run shares this commit. Until then the minion keeps the result.
     this.#deliver(dispatch.flight, reply);
-    await Promise.all([stored, job.patient && this.#untilNextJob()]);
+    await (job.patient ? Promise.all([stored, this.#untilNextJob()]) : stored);
   }
 
   /** Lets the receipts of a run's step leave together with its next job, which spares each minion a wake-up. */

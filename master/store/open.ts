@@ -84,7 +84,7 @@ export async function openStore(place: StorePlace): Promise<Store> {
     read: (work) => queue.add("read", work),
     write: (work, { sync = true, onTaken } = {}) => queue.add(sync ? "synced write" : "write", work, onTaken),
     unhurried: (ask) => queue.unhurried(ask),
-    hurry: () => queue.hurry(),
+    hurry: (isFull) => queue.hurry(isFull),
     close: () => queue.close(),
   };
   try {

@@ -2,8 +2,8 @@
 import type { Compilable, CompiledQuery } from "kysely";
 import type { Database } from "./store.ts";
 
-/** More rows than this share the cost of building well enough. */
-const MOST_ROWS = 32;
+/** More rows than this go in parts of a power of two, so that there are few statements to keep. */
+const FEW_ROWS = 32;
 
 /** Stands for a field of a row while a query is built. */
 class Slot {
@@ -22,15 +22,21 @@ const slotsOf = <Row extends object>(row: Row, index: number): Row =>
  */
 export function prepared<Row extends object>(
   build: (db: Database, rows: Row[]) => Compilable,
-): (db: Database, rows: Row[]) => Promise<unknown> {
+): (db: Database, rows: Row[]) => Promise<void> {
   const built = new WeakMap<Database, CompiledQuery[]>();
-  return (db, rows) => {
-    if (rows.length > MOST_ROWS) return db.executeQuery(build(db, rows).compile());
+  const run = (db: Database, rows: Row[]): Promise<unknown> => {
     const queries = built.get(db) ?? [];
     const query = queries[rows.length] ?? build(db, rows.map(slotsOf)).compile();
     queries[rows.length] = query;
     built.set(db, queries);
     const fill = (one: unknown): unknown => (one instanceof Slot ? rows[one.index]?.[one.field as keyof Row] : one);
     return db.executeQuery({ ...query, parameters: query.parameters.map(fill) });
+  };
+  return async (db, rows) => {
+    for (let start = 0, size = 0; start < rows.length; start += size) {
+      const left = rows.length - start;
+      size = left <= FEW_ROWS ? left : 2 ** Math.floor(Math.log2(left));
+      await run(db, rows.slice(start, start + size));
+    }
   };
 }

@@ -1,5 +1,4 @@
 // Group commit: what is asked for in one turn of the event loop is done in one transaction.
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { UserError } from "../../shared/errors.ts";
 import { type Engine, OutageError } from "./engine.ts";
 import type { Database, Store } from "./store.ts";
@@ -19,11 +18,14 @@ interface Operation {
 type Outcome = () => void;
 
 const LINGER_MS = 25;
+/** One turn can bring a whole fleet's results. Committed in parts of this many rows, what they hold dies young. */
+const FULL_ROWS = 256;
 
 export class CommitQueue {
   #queued: Operation[] = [];
   #draining?: Promise<void>;
   #lingering?: NodeJS.Timeout;
+  #takeNow?: () => void;
   #isUnhurried = false;
   #isClosed = false;
   /** Writes that are committed, and wait for a sync. */
@@ -50,11 +52,13 @@ export class CommitQueue {
     }
   }
 
-  hurry(): void {
-    if (this.#isUnhurried) return;
+  hurry(isFull = false): void {
+    if (this.#isUnhurried && !isFull) return;
     clearTimeout(this.#lingering);
     this.#lingering = undefined;
     if (this.#queued.length > 0) this.#draining ??= this.#drain();
+    // A tick that a promise asks for comes after all promises, so the writes of one callback stay together.
+    if (isFull) queueMicrotask(() => process.nextTick(() => this.#takeNow?.()));
   }
 
   async close(): Promise<void> {
@@ -68,7 +72,10 @@ export class CommitQueue {
 
   async #drain(): Promise<void> {
     while (this.#queued.length > 0) {
-      await nextTurn();
+      await new Promise<void>((resolve) => {
+        this.#takeNow = resolve;
+        setImmediate(resolve);
+      });
       const batch = this.#queued.splice(0);
       for (const { onTaken } of batch) onTaken?.();
       await this.#settle(batch);
@@ -181,7 +188,7 @@ export class CommitQueue {
   }
 }
 
-const ROWS_AT_ONCE = 500;
+const ROWS_AT_ONCE = 512;
 
 /** Rows in groups that stay within the engines' limits on parameters. */
 export function* inGroups<Row>(rows: readonly Row[]): Iterable<Row[]> {
@@ -210,8 +217,7 @@ export function gathered<Row>(
       const rows: Row[] = [];
       open = { rows, done: start(rows) };
     }
-    open.rows.push(row);
-    store.hurry();
+    store.hurry(open.rows.push(row) === FULL_ROWS);
     return open.done;
   };
 }

@@ -43,11 +43,28 @@ test("a gathered row does not join a commit that is under way", async () => {
   expect(groups).toEqual([["a", "b"], ["late"]]);
 });
 
+test("a turn that brings very many rows commits them in parts, between its callbacks", async () => {
+  const store = await openStore(await storePlaceIn(scratch()));
+  onTestFinished(store.close);
+  const groups: number[][] = [];
+  const add = gathered<number>(store, false, async (_, rows) => groups.push(rows));
+  const addThree = async (n: number) => {
+    const first = store.unhurried(() => add(n));
+    await Promise.resolve();
+    await store.unhurried(() => Promise.all([first, add(n), add(n)]));
+  };
+  const all = Array.from({ length: 200 }, (_, n) => new Promise((done) => setImmediate(() => done(addThree(n)))));
+  await Promise.all(all);
+  expect(groups.length).toBeGreaterThan(1);
+  expect(groups.flat()).toHaveLength(600);
+  expect(groups.filter((rows) => rows.length % 3)).toEqual([]);
+});
+
 test("a prepared statement takes each call's own rows, however many", async () => {
   const store = await openStore(await storePlaceIn(scratch()));
   onTestFinished(store.close);
   const add = prepared<{ id: string }>((db, rows) => db.insertInto("minions").values(rows));
-  const groups = [["a"], ["b", "c"], ["d"], ["e", "f"], Array.from({ length: 40 }, (_, n) => `g${n + 10}`)];
+  const groups = [["a"], ["b", "c"], ["d"], ["e", "f"], Array.from({ length: 499 }, (_, n) => `g${n + 100}`)];
   for (const group of groups)
     await store.write((db) =>
       add(

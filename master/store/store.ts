@@ -27,8 +27,11 @@ export interface Store {
    * Any other read or write ends the wait, so the order holds.
    */
   unhurried<T>(ask: () => T): T;
-  /** Ends that wait, unless it is called from `ask`. For whoever adds to a write that was asked for earlier. */
-  hurry(): void;
+  /**
+   * Ends that wait, unless it is called from `ask`. For whoever adds to a write that was asked for earlier. One that
+   * `isFull` does not even wait for the end of the turn, only for that of the callback and its promises.
+   */
+  hurry(isFull?: boolean): void;
   /** Encodes values, and plain objects of them, and encrypts them with the master's key. */
   seal(data: unknown): Uint8Array;
   unseal<T>(sealed: Uint8Array): T;

@@ -16,7 +16,16 @@ export interface Channel {
 const MIB = 1024 * 1024;
 /** To copy a smaller frame costs less than to write it in two pieces. */
 const COPIED_BYTES = 4000;
+const FRAMES_APART = 16;
 const LINGER_MS = 1000;
+
+/** Frames for more peers than this are not held back, so that the first can work while the last are written. */
+const MOST_CORKED = 64;
+const corked: Writable[] = [];
+
+function uncorkAll(): void {
+  for (const output of corked.splice(0)) output.uncork();
+}
 
 /**
  * Makes the frames of one callback, and of the promises that it settles, leave in one system call. Not for a worker's
@@ -27,9 +36,27 @@ export function gathering(channel: Channel, output: Writable): Channel {
     ...channel,
     send(frame, sent) {
       if (!output.writableCorked) {
+        if (corked.length === MOST_CORKED) uncorkAll();
+        if (corked.push(output) === 1) process.nextTick(uncorkAll);
         output.cork();
-        process.nextTick(() => output.uncork());
       }
+      channel.send(frame, sent);
+    },
+  };
+}
+
+/** Once a turn of the event loop has sent a few frames, its others leave together at its end. */
+export function batching(channel: Channel, output: Writable): Channel {
+  let count = 0;
+  const endTurn = (): void => {
+    if (count > FRAMES_APART) output.uncork();
+    count = 0;
+  };
+  return {
+    ...channel,
+    send(frame, sent) {
+      if (count === 0) setImmediate(endTurn);
+      if (count++ === FRAMES_APART) output.cork();
       channel.send(frame, sent);
     },
   };

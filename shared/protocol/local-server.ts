@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import net from "node:net";
 import path from "node:path";
-import { streamChannel } from "./channel.ts";
+import { batching, streamChannel } from "./channel.ts";
 import { Peer, type PeerOptions } from "./peer.ts";
 
 /**
@@ -18,7 +18,7 @@ export async function serveLocally(
   fs.rmSync(file, { force: true });
   const peers = new Set<Peer>();
   const server = net.createServer((socket) => {
-    const peer = new Peer(streamChannel(socket, socket), options);
+    const peer = new Peer(batching(streamChannel(socket, socket), socket), options);
     peers.add(peer);
     options.onPeer?.(peer);
     void peer.closed.then(() => peers.delete(peer));

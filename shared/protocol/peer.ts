@@ -19,6 +19,8 @@ export interface Incoming<Item = unknown> {
   readonly bytes?: number;
   /** Sends an item ahead of the answer. Await it to go no faster than the asker reads. */
   progress(item: Item): Promise<void>;
+  /** Set it if nobody waits for the answer. An empty one then leaves with the next frame, at the latest a heartbeat. */
+  isUnhurried?: boolean;
 }
 
 export type Dispatch = (method: string, params: unknown, incoming: Incoming) => unknown;
@@ -67,6 +69,21 @@ interface Waiting extends RequestOptions {
   reject(error: unknown): void;
 }
 
+/** A class, since a literal with a getter costs a kilobyte that only a full collection frees. */
+class Served implements Incoming {
+  readonly controller = new AbortController();
+  isUnhurried = false;
+
+  constructor(
+    readonly bytes: number,
+    readonly progress: Incoming["progress"],
+  ) {}
+
+  get signal(): AbortSignal {
+    return this.controller.signal;
+  }
+}
+
 export class Peer {
   /** Gives the reason once the link has ended. */
   readonly closed: Promise<string>;
@@ -77,6 +94,8 @@ export class Peer {
   #reason?: string;
   /** The leaving of the last frame that was sent above the high-water mark. */
   #backlog?: Promise<void>;
+  /** The request whose unhurried answer has not left. */
+  #held?: number;
   #lastId = 0;
   #silentBeats = 0;
   #clock = { remote: Number.NEGATIVE_INFINITY, local: 0 };
@@ -168,6 +187,7 @@ export class Peer {
     const { maxBufferedBytes = 256 << 20, maxFrameBytes = Number.POSITIVE_INFINITY } = this.options;
     if (this.isOpen && this.channel.buffered() > maxBufferedBytes) this.close("the other end does not read");
     if (!this.isOpen) return;
+    this.#sendHeld();
     const frame = encode(message);
     if (frame.length > maxFrameBytes) {
       throw new UserError(
@@ -177,6 +197,12 @@ export class Peer {
     checkWeight(frame, maxFrameBytes);
     if (this.channel.buffered() + frame.length < HIGH_WATER_BYTES) this.channel.send(frame);
     else this.#backlog = new Promise((resolve) => this.channel.send(frame, () => resolve()));
+  }
+
+  #sendHeld(): void {
+    const held = this.#held;
+    this.#held = undefined;
+    if (held !== undefined) this.#send([ANSWER, held, undefined]);
   }
 
   #heard(): void {
@@ -218,22 +244,17 @@ export class Peer {
     const { dispatch, maxIncoming = 4096, onFault } = this.options;
     const key = id ?? Symbol();
     if (this.#serving.has(key)) return this.close("a request's number was used twice");
-    const controller = new AbortController();
-    this.#serving.set(key, controller);
-    const incoming: Incoming = {
-      get signal() {
-        return controller.signal;
-      },
-      bytes,
-      progress: (item) => this.#progress(id, item),
-    };
+    const incoming = new Served(bytes, (item) => this.#progress(id, item));
+    this.#serving.set(key, incoming.controller);
     try {
       if (this.#serving.size > maxIncoming) throw new UserError(`Over ${maxIncoming} requests are open at once.`);
       if (!dispatch) throw new UserError(`There is no method '${method}'.`);
       const answer = await dispatch(method, params, incoming);
-      if (id !== undefined) this.#send([ANSWER, id, answer]);
+      if (id === undefined) return;
+      if (incoming.isUnhurried && answer === undefined && this.#timer && this.#held === undefined) this.#held = id;
+      else this.#send([ANSWER, id, answer]);
     } catch (error) {
-      if (!(error instanceof UserError) && !controller.signal.aborted) onFault?.(error, method);
+      if (!(error instanceof UserError) && !incoming.signal.aborted) onFault?.(error, method);
       if (id !== undefined) this.#refuse(id, error);
     } finally {
       this.#serving.delete(key);

@@ -1,10 +1,11 @@
-import { PassThrough } from "node:stream";
+import { PassThrough, Writable } from "node:stream";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import fc from "fast-check";
 import * as v from "valibot";
 import { afterEach, expect, test, vi } from "vitest";
 import { ArgumentError } from "../errors.ts";
 import { Float, int, Tuple, tuple, type Value } from "../values/value.ts";
-import { streamChannel } from "./channel.ts";
+import { batching, streamChannel } from "./channel.ts";
 import { decode, encode, isValue } from "./codec.ts";
 import { isMinionId } from "./messages.ts";
 import { method, serve } from "./methods.ts";
@@ -140,4 +141,42 @@ test("an id cannot be a path, a pattern or an escape sequence", () => {
   expect(["", "..", "a/b", "a,b", "*", "a\n", "a\u001b[0m", " a", "a ", "x".repeat(256)].filter(isMinionId)).toEqual(
     [],
   );
+});
+
+test("an unhurried answer leaves with the next frame or heartbeat, and in its order", async () => {
+  vi.useFakeTimers({ toFake: ["setInterval"] });
+  const dispatch = (name, _, incoming) => {
+    incoming.isUnhurried = name !== "now";
+  };
+  const [asking] = pair({ dispatch, heartbeatMs: 1000 });
+  const answered: string[] = [];
+  const ask = (name) => asking.request(name).then(() => answered.push(name));
+  void ask("first");
+  await nextTurn();
+  expect(answered).toEqual([]);
+  await ask("now");
+  const last = ask("last");
+  await nextTurn();
+  expect(answered).toEqual(["first", "now"]);
+  vi.advanceTimersByTime(1000);
+  await last;
+
+  const [withNoBeats] = pair({ dispatch });
+  expect(await withNoBeats.request("at once")).toBeUndefined();
+});
+
+test("a turn's many frames leave in few writes, and none stays behind", async () => {
+  const writes: number[] = [];
+  const output = new Writable({
+    writev(chunks, done) {
+      writes.push(chunks.length);
+      done();
+    },
+  });
+  const channel = batching(streamChannel(new PassThrough(), output), output);
+  for (const count of [100, 16, 17]) {
+    for (let n = 0; n < count; n++) channel.send(Buffer.of(n));
+    await nextTurn();
+    expect(writes.splice(0)).toEqual([...Array(16).fill(1), ...(count > 16 ? [count - 16] : [])]);
+  }
 });
