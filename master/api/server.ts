@@ -1,5 +1,6 @@
 // The HTTP server. Import this file with `await import()`: a master that serves no HTTP does not load it.
 import { getRequestListener } from "@hono/node-server";
+import { UserError } from "../../shared/errors.ts";
 import { fullHostName } from "../../shared/host/names.ts";
 import { type Master, perMaster } from "../services.ts";
 import { createApp } from "./app.ts";
@@ -43,4 +44,14 @@ export function serveApi(master: Master, port?: number): Promise<string> {
     throw error;
   });
   return state.url;
+}
+
+/** As the master starts. A faulty block or a port that is taken leaves the API off, and the minions are still served. */
+export async function startApi(master: Master): Promise<void> {
+  try {
+    await serveApi(master);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    master.log.error(`The API and the dashboard are off. Mend this, and restart the master: ${error.message}`);
+  }
 }

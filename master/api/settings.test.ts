@@ -14,7 +14,7 @@ function read(rest_cherrypy: Data, warn = (_: string): void => {}) {
 const LOCAL = { port: 8000, host: "127.0.0.1" };
 
 test("the API is off by default, and without TLS only on loopback or by name", () => {
-  expect(read(undefined)).toBeUndefined();
+  for (const off of [undefined, null, false, {}]) expect(read(off)).toBeUndefined();
   for (const host of ["127.0.0.1", "localhost", "::1"]) expect(read({ port: 8000, host })?.tls).toBe(false);
   expect(read({ port: 8000, disable_ssl: true, ssl_crt: "a", ssl_key: "b" })?.tls).toBe(false);
   expect(read({ ...LOCAL, ssl_crt: "a", ssl_key: "b" })?.tls).toBe(true);
@@ -26,6 +26,9 @@ test.each<[Data, string]>([
   [{ host: "127.0.0.1" }, "'port' is required"],
   [{ ...LOCAL, port: 70_000 }, "'port' must be a whole number from 0 to 65535"],
   [{ ...LOCAL, authorised_ips: [] }, "there is no setting 'authorised_ips'. Did you mean 'authorized_ips'?"],
+  [{ port: 8000, disable_ssl: true, hosts: "::1" }, "there is no setting 'hosts'. Did you mean 'host'?"],
+  [{ ...LOCAL, api_acls: {} }, "there is no setting 'api_acls'"],
+  [8000, "the settings must be a mapping"],
   [{ ...LOCAL, authorized_ips: ["office"] }, "'authorized_ips' must be a list of IP addresses"],
   [{ ...LOCAL, api_acl: { user: { ann: ["::1"] } } }, "'api_acl' must be a mapping with only 'users'"],
   [{ ...LOCAL, cors_origin: "example.com" }, "'cors_origin' must be a list of origins"],
@@ -42,6 +45,17 @@ test("a setting that tunes CherryPy gets a warning if it is on", () => {
   const warnings: string[] = [];
   read({ ...LOCAL, thread_pool: 100, debug: false }, (warning) => warnings.push(warning));
   expect(warnings).toEqual([expect.stringContaining("does not act on 'thread_pool'")]);
+});
+
+test("an unknown setting that opens nothing gets one warning", () => {
+  const warnings: string[] = [];
+  const block = { ...LOCAL, websockets: true, colect_stats: true, hosts: "::1" };
+  expect(read(block, (warning) => warnings.push(warning))).toMatchObject({ ...LOCAL, collect_stats: false });
+  expect(warnings).toEqual([
+    "master, line 7: In rest_cherrypy, there is no setting 'websockets'.",
+    expect.stringContaining("'colect_stats'. Did you mean 'collect_stats'?"),
+    expect.stringContaining("there is no setting 'hosts'"),
+  ]);
 });
 
 test("addresses match across their spellings", () => {

@@ -100,6 +100,9 @@ const WITHOUT_EFFECT = new Map([
   ["expire_responses", "An answer is waited for as long as its job runs."],
 ]);
 
+/** Without one of these the API is open to more callers, or goes in clear, so a slip in its name is not passed over. */
+const GUARDS = ["host", "ssl_crt", "ssl_key", "webhook_secret", "enable_sessions", "authorized_ips", "api_acl"];
+
 export type Settings = Bound<typeof TABLE> & { readonly tls: boolean };
 
 export const isLoopback = (host: string): boolean =>
@@ -115,7 +118,9 @@ function checkNames(block: Dict, config: Config, warn: (message: string) => void
     if (instead && truthy(value)) warn(settingError(config, `Saltern does not act on '${name}'. ${instead}`).message);
     if (instead || Object.hasOwn(TABLE, name)) continue;
     const guess = nearest(name, Object.keys(TABLE));
-    throw settingError(config, `there is no setting '${name}'.${guess ? ` Did you mean '${guess}'?` : ""}`);
+    const error = settingError(config, `there is no setting '${name}'.${guess ? ` Did you mean '${guess}'?` : ""}`);
+    if (guess && GUARDS.includes(guess) && !block.has(guess)) throw error;
+    warn(error.message);
   }
 }
 
@@ -143,7 +148,8 @@ function readBlock(block: Dict, config: Config): Settings {
 /** Nothing if the API is off. */
 export function configuredSettings(config: Config, warn: (message: string) => void): Settings | undefined {
   const block = apiOptions.read(config).rest_cherrypy;
-  if (!block) return undefined;
+  if (!truthy(block ?? null)) return undefined;
+  if (!isDict(block)) throw settingError(config, "the settings must be a mapping, such as {port: 8000}.");
   checkNames(block, config, warn);
   if (!apiOptions.read(config).netapi_enable_clients.length) {
     warn("netapi_enable_clients lists no client, so Salt's routes run nothing. The dashboard does not need it.");

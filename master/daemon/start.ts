@@ -6,7 +6,6 @@ import { codeOf, messageOf, UserError } from "../../shared/errors.ts";
 import { minionBinary } from "../../shared/host/executable.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { truthy } from "../../shared/values/value.ts";
-import { apiOptions } from "../api/api.options.ts";
 import { binaryOptions } from "../binary.options.ts";
 import { openControlSocket } from "../control/server.ts";
 import { openGateway } from "../gateway/gateway.ts";
@@ -83,7 +82,7 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
     await runsOf(master).ready;
     if (!cluster) reactorOf(master).begin();
     void keepSweeping(master);
-    if (apiOptions.read(config).rest_cherrypy) await (await import("../api/server.ts")).serveApi(master);
+    if (truthy(config.written.get("rest_cherrypy"))) await (await import("../api/server.ts")).startApi(master);
     undo.push(await openControlSocket(config, { dispatch: control, onFault }, cluster));
     const { metrics_interface, metrics_port } = masterOptions.read(config);
     if (metrics_port) {

@@ -3,10 +3,11 @@ import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
 import { text } from "node:stream/consumers";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { ApiSite, messagesOf, passwordOf, sharedApi, startApi } from "../support/api.ts";
 import { forThisTest } from "../support/fleet.ts";
 import { needsProgram } from "../support/needs.ts";
+import { claimPort } from "../support/ports.ts";
 import { scratch, until } from "../support/scratch.ts";
 
 const FRIEND = "https://ops.example.com";
@@ -151,6 +152,27 @@ test("a client that stalls is cut off, and enable_sessions removes the routes of
   }
   await until("a 404 for /login", async () => (await api.fetch("/login").catch(() => {}))?.status === 404);
   expect(api.logs()).not.toContain("[ERROR");
+});
+
+test("a faulty block leaves the API off, and the master serves its minions", async () => {
+  const api = await startApi({
+    minions: { web1: {} },
+    api: { ssl_crt: "@ROOT@/none.crt", ssl_key: "@ROOT@/none.key" },
+  });
+  expect(await api.json("salt web1 test.ping --out=json")).toEqual({ web1: true });
+  expect(api.logs()).toMatch(/ERROR.*The API and the dashboard are off.*api\.conf, line 1.*'ssl_crt' cannot be read/);
+  await expect(once(connect(api, ""), "connect")).rejects.toThrow("ECONNREFUSED");
+  expect(await api.sh("master ui")).toMatchObject({ stdout: "", stderr: expect.stringContaining("'ssl_crt' cannot") });
+});
+
+test("a master starts while another program has the API's port", async () => {
+  const port = await claimPort();
+  const other = net.createServer().listen(port, "127.0.0.1");
+  onTestFinished(() => void other.close());
+  await once(other, "listening");
+  const api = await startApi({ api: { port } });
+  expect(await api.json("salt-run manage.up --out=json")).toEqual([]);
+  expect(api.logs()).toMatch(/The API and the dashboard are off.*EADDRINUSE/);
 });
 
 test("a restore ends the open streams, and the port then serves the backup's sessions", async () => {
