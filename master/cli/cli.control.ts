@@ -50,6 +50,12 @@ async function asUser({ login, ...request }: Request, master: Master): Promise<[
   return [{ ...request, user: principal.name }, reachOf(principal, request.calls, master)];
 }
 
+export const takesLogins = defineControl({
+  summary: "Nothing. A daemon of release 0.1.0 lacks it, and passes over a `login`.",
+  args: v.object({}),
+  run: () => true,
+});
+
 export type ExecNews =
   | { readonly targeted: number }
   | { readonly jid: string; readonly minions: readonly string[] }

@@ -12,7 +12,7 @@ import { operator, withDaemon } from "./daemon.ts";
 import type { EXEC_FLAGS } from "./exec.command.ts";
 import { ExecReport, noMatch } from "./exec-report.ts";
 import { argumentWords, readTarget } from "./flags.ts";
-import { readLogin } from "./login.ts";
+import { checkTakesLogin, readLogin } from "./login.ts";
 
 type ExecFlags = Flags<typeof EXEC_FLAGS>;
 
@@ -77,7 +77,8 @@ export async function exec(invocation: Invocation<typeof EXEC_FLAGS>): Promise<n
   const { config } = await invocation.load();
   const printer = createPrinter(flags.outputDiff ? { ...flags, stateVerbose: false } : flags, config);
   const report = new ExecReport(printer, request.calls, flags);
-  const work = (daemon: Control): Promise<number> => {
+  const work = async (daemon: Control): Promise<number> => {
+    await checkTakesLogin(daemon, request.login);
     if (flags.previewTarget) return preview(daemon, request, printer);
     return flags.async ? start(daemon, request) : follow(daemon, request, report, printer);
   };

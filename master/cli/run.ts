@@ -13,7 +13,7 @@ import type { Control } from "../control/method.ts";
 import type * as cli from "./cli.control.ts";
 import { operator, withDaemon } from "./daemon.ts";
 import { argumentWords } from "./flags.ts";
-import { readLogin } from "./login.ts";
+import { checkTakesLogin, readLogin } from "./login.ts";
 import type { RUN_FLAGS } from "./run.command.ts";
 
 const leave = (): never => process.exit(0);
@@ -72,9 +72,10 @@ export async function run({ name, words, flags, load }: Invocation<typeof RUN_FL
     whenReaderLeaves(leave);
     printer.write(defuse(line));
   };
-  const outcome = await withDaemon(config, (daemon) =>
-    daemon.call<typeof cli.runner>("cli.runner", request, { onProgress }),
-  );
+  const outcome = await withDaemon(config, async (daemon) => {
+    await checkTakesLogin(daemon, login);
+    return daemon.call<typeof cli.runner>("cli.runner", request, { onProgress });
+  });
   if (!flags.async) return showOutcome(outcome, flags.quiet || outcome.output === "quiet" ? undefined : printer);
   return inBackground(str(outcome.value));
 }

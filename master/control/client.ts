@@ -2,7 +2,7 @@
 import net from "node:net";
 import path from "node:path";
 import { type Config, ownFolder } from "../../shared/config/config.ts";
-import { codeOf, UserError } from "../../shared/errors.ts";
+import { codeOf, UnknownFunctionError, UserError } from "../../shared/errors.ts";
 import { socketAddress } from "../../shared/host/socket-address.ts";
 import { streamChannel } from "../../shared/protocol/channel.ts";
 import { Peer } from "../../shared/protocol/peer.ts";
@@ -22,6 +22,11 @@ function explain(error: unknown, file: string): unknown {
   );
 }
 
+function explainUnknown(error: unknown, method: string): never {
+  if (!(error instanceof UnknownFunctionError && error.message.includes(`control method '${method}'`))) throw error;
+  throw new UserError("The running master is of another release than this command, and cannot do this. Restart it.");
+}
+
 /** Close it when done, or the process will not end. */
 export async function connectControl(config: Config): Promise<Control & { close(): void }> {
   const socket = await new Promise<net.Socket>((resolve, reject) => {
@@ -32,5 +37,7 @@ export async function connectControl(config: Config): Promise<Control & { close(
   const peer = new Peer(streamChannel(socket, socket), {
     dispatch: (method, text) => method === "notice" && process.stderr.write(`${text}\n`),
   });
-  return { call: peer.request.bind(peer) as Control["call"], close: () => peer.close() };
+  const call: Peer["request"] = (method, ...rest) =>
+    peer.request(method, ...rest).catch((error) => explainUnknown(error, method));
+  return { call: call as Control["call"], close: () => peer.close() };
 }

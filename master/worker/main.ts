@@ -1,10 +1,12 @@
 // A worker of the master. It ends with its daemon.
 
 import { createContext, firstGrains, RunningJob } from "../../minion/entry.ts";
+import { version } from "../../package.json";
 import type { Config } from "../../shared/config/config.ts";
 import { adoptLimits } from "../../shared/config/limits.options.ts";
 import { loggerFor } from "../../shared/config/logging.ts";
 import { findSources } from "../../shared/custom/sources.ts";
+import { UserError } from "../../shared/errors.ts";
 import { Catalogue } from "../../shared/functions/registry.ts";
 import { connectToParent } from "../../shared/protocol/worker-pool.ts";
 import { clone, type Dict } from "../../shared/values/value.ts";
@@ -15,14 +17,26 @@ import { workerFleet } from "./fleet.ts";
 import { masterStates } from "./states.ts";
 import { ASK, type Asked, type Start, type Task, type TaskContext, type TaskRequest } from "./task.ts";
 
+/** The task and the control method that carry jobs. How they talk to the daemon changes between releases. */
+const OF_ONE_RELEASE = new Set(["runs.execute", "jobs.run"]);
+
 export function runWorker(): void {
   const catalogue = new Catalogue<Task<unknown>>("task", modules.tasks);
   let config: Config;
+  let daemonRelease = version;
   /** The grains are read again when the custom modules that add to them change. */
   let known: { custom: unknown; grains: Promise<Dict> } | undefined;
   const jobs = new Map<unknown, RunningJob>();
 
+  function checkRelease(name: string): void {
+    if (daemonRelease === version || !OF_ONE_RELEASE.has(name)) return;
+    throw new UserError(
+      `Release ${version} is installed, but the master that is running is of ${daemonRelease}. Restart it.`,
+    );
+  }
+
   async function runTask({ number, name, params, jid, user }: TaskRequest): Promise<unknown> {
+    checkRelease(name);
     const own = new RunningJob(jid, user);
     jobs.set(number, own);
     const custom = findSources(config, "grains");
@@ -53,13 +67,18 @@ export function runWorker(): void {
       if (method === "task") return runTask(params as TaskRequest);
       if (method === "abort") jobs.get(params)?.end();
       else {
-        [config, known] = [{ ...(params as Start), groups: optionGroups }, undefined];
+        const { release = "0.1.0", ...given } = params as Start;
+        [config, known, daemonRelease] = [{ ...given, groups: optionGroups }, undefined, release];
         adoptLimits(config);
       }
       return undefined;
     },
     onFault: (error) => loggerFor(config).error(`A task failed: ${error instanceof Error ? error.stack : error}`),
   });
-  const daemon: Control = { call: peer.request.bind(peer) as Control["call"] };
+  const call: typeof peer.request = async (method, ...rest) => {
+    checkRelease(method);
+    return peer.request(method, ...rest);
+  };
+  const daemon: Control = { call: call as Control["call"] };
   void peer.closed.then(() => process.exit());
 }

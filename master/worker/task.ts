@@ -53,7 +53,8 @@ export interface Workers {
 
 // What passes between the daemon and a worker.
 
-export type Start = Config;
+/** The daemon's `release` is not its worker's once the program has been replaced on the disk. 0.1.0 gives none. */
+export type Start = Config & { readonly release?: string };
 
 export interface TaskRequest extends Pick<TaskOptions, "jid" | "user"> {
   /** Tells it from the other tasks of its worker. */

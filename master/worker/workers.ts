@@ -1,5 +1,6 @@
 // The daemon's end of its workers.
 import os from "node:os";
+import { version } from "../../package.json";
 import type { Config } from "../../shared/config/config.ts";
 import { UserError } from "../../shared/errors.ts";
 import type { Dispatch, PeerOptions } from "../../shared/protocol/peer.ts";
@@ -15,7 +16,7 @@ const WIND_UP_MS = 10_000;
 /** A burst, as when minions connect, starts many workers. Each holds as much memory as the daemon. */
 const SPARE_MS = 3000;
 
-const startOf = (config: Config): Start => ({ ...config, groups: undefined });
+const startOf = (config: Config): Start => ({ ...config, groups: undefined, release: version });
 
 export function createWorkers(
   config: Config,
