@@ -134,3 +134,10 @@ test("each fault in external_auth is named, with its place", async () => {
   ];
   expect(faults).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
 });
+
+test("so is one in its shape, or in an option beside it", async () => {
+  const faults = async (options: Record<string, Data>) => (await faultsIn(configOf(options))).join("\n");
+  expect(await faults({ external_auth: [] })).toMatch(/^master, line 3: .*must be a mapping/);
+  expect(await faults({ external_auth: { pam: [{ ann: [".*"] }] } })).toMatch(/external_auth:pam: It must map/);
+  expect(await faults({ external_auth: {}, token_expire: "12h" })).toMatch(/'token_expire' must be a number/);
+});

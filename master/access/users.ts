@@ -46,6 +46,9 @@ export const namesGroups = (config: Config, eauth: string): boolean =>
 export async function checkOf(config: Config, eauth: string): Promise<Check> {
   const load = BACKENDS.get(eauth);
   if (!load) throw new UserError(`The back end '${eauth}' is not supported. Use file, pam or ldap.`);
+  const block = accessOptions.read(config).external_auth.get(eauth) ?? null;
+  if (block !== null && !isDict(block))
+    throw new UserError("It must map each user to their permissions, with no '-' before a name.");
   const settings = blockOf(config, eauth).filter(isSetting);
   if (eauth !== "file" && settings[0]) throw new UserError(`There is no setting '${settings[0][0]}'.`);
   return (await load())(config, new Map(settings));
@@ -90,6 +93,11 @@ export function checkList(config: Config, list: readonly Value[]): void {
 
 /** All that is wrong with `external_auth`. None of it stops the master; it keeps the users concerned out. */
 export async function faultsIn(config: Config): Promise<string[]> {
+  try {
+    accessOptions.read(config);
+  } catch (error) {
+    return [messageOf(error)];
+  }
   const place = config.places.get("external_auth");
   const faults: string[] = [];
   const attempt = async (path: string, work: () => unknown): Promise<void> => {

@@ -19,8 +19,9 @@ async function expectOnlyAnn(check: ReturnType<typeof admits>): Promise<void> {
   expect([await check("ann"), await check("ann", "pä$s word"), await check("anne")]).toEqual([true, false, false]);
 }
 
-test("a text file may have a BOM, CRLF, blank and short lines, and no final newline", async () => {
+test("a text file may have a BOM, CRLF or CR, blank and short lines, and no final newline", async () => {
   await expectOnlyAnn(admits(`\uFEFFann:${PASSWORD} \r\n\r\nbob:x`));
+  await expectOnlyAnn(admits(`bob:x\rann:${PASSWORD}\r`));
   await expectOnlyAnn(admits(`short\n#anne:${PASSWORD}\nann:${PASSWORD}`));
 });
 

@@ -34,7 +34,7 @@ function entriesOf(content: string, settings: Settings): Entry[] {
     if (settings["^filetype"] === "htdigest") return fields[1] === settings["^realm"] ? [fields[0], fields[2]] : [];
     return [fields[settings["^username_field"] - 1], fields[settings["^password_field"] - 1]];
   };
-  return content.split("\n").flatMap((line, index) => {
+  return content.split(/\r\n?|\n/).flatMap((line, index) => {
     const [name, stored] = line.trim().startsWith("#") ? [] : fieldsOf(line.trim());
     return name && stored ? [{ name, stored, line: index + 1 }] : [];
   });
