@@ -2,12 +2,13 @@
 
 import { createContext, firstGrains, RunningJob } from "../../minion/entry.ts";
 import { version } from "../../package.json";
-import type { Config } from "../../shared/config/config.ts";
+import { type Config, grainsFile } from "../../shared/config/config.ts";
 import { adoptLimits } from "../../shared/config/limits.options.ts";
 import { loggerFor } from "../../shared/config/logging.ts";
 import { findSources } from "../../shared/custom/sources.ts";
 import { UserError } from "../../shared/errors.ts";
 import { Catalogue } from "../../shared/functions/registry.ts";
+import { readIfThere } from "../../shared/host/atomic.ts";
 import { connectToParent } from "../../shared/protocol/worker-pool.ts";
 import { clone, type Dict } from "../../shared/values/value.ts";
 import type { Control } from "../control/method.ts";
@@ -20,12 +21,21 @@ import { ASK, type Asked, type Start, type Task, type TaskContext, type TaskRequ
 /** The task and the control method that carry jobs. How they talk to the daemon changes between releases. */
 const OF_ONE_RELEASE = new Set(["runs.execute", "jobs.run"]);
 
+/** If it cannot be read, `firstGrains` says why. */
+function staticGrainsText(config: Config): string | undefined {
+  try {
+    return readIfThere(grainsFile(config))?.toString("latin1") ?? "";
+  } catch {
+    return undefined;
+  }
+}
+
 export function runWorker(): void {
   const catalogue = new Catalogue<Task<unknown>>("task", modules.tasks);
   let config: Config;
   let daemonRelease = version;
-  /** The grains are read again when the custom modules that add to them change. */
-  let known: { custom: unknown; grains: Promise<Dict> } | undefined;
+  /** The grains are read again when their file, or the custom modules that add to them, change. */
+  let known: { custom: unknown; text?: string; grains: Promise<Dict> } | undefined;
   const jobs = new Map<unknown, RunningJob>();
 
   function checkRelease(name: string): void {
@@ -39,8 +49,8 @@ export function runWorker(): void {
     checkRelease(name);
     const own = new RunningJob(jid, user);
     jobs.set(number, own);
-    const custom = findSources(config, "grains");
-    if (known?.custom !== custom) known = { custom, grains: firstGrains({ config }) };
+    const [custom, text] = [findSources(config, "grains"), staticGrainsText(config)];
+    if (known?.custom !== custom || known.text !== text) known = { custom, text, grains: firstGrains({ config }) };
     const grains = await known.grains;
     const fleet = workerFleet(config, daemon, own);
     const base = createContext({
