@@ -2,7 +2,7 @@
 import { ArgumentError } from "../errors.ts";
 import { didYouMean } from "../values/nearest.ts";
 import { repr, str } from "../values/repr.ts";
-import { type Dict, truthy, type Value } from "../values/value.ts";
+import { type Dict, Tuple, truthy, type Value } from "../values/value.ts";
 import { type Arg, type ArgTable, type Bound, readAs } from "./args.ts";
 
 export interface Signature<Table extends ArgTable = ArgTable> {
@@ -82,6 +82,17 @@ interface Layout {
   readonly entries: readonly (readonly [string, Arg<unknown>])[];
   /** What a call with no arguments binds to. An object of many fields is quicker to copy than to fill, and to use. */
   readonly defaults: Readonly<Record<string, unknown>>;
+  /** The arguments whose default is a list or a mapping, which a call could change for all later ones. */
+  readonly changeable: readonly string[];
+}
+
+const isChangeable = (value: unknown): value is unknown[] | Map<unknown, unknown> =>
+  value instanceof Map || (Array.isArray(value) && !(value instanceof Tuple));
+
+/** Unlike `clone`, it leaves alone what is no value. */
+function copyOf(value: unknown): unknown {
+  if (!isChangeable(value)) return value;
+  return Array.isArray(value) ? value.map(copyOf) : new Map(Array.from(value, ([key, item]) => [key, copyOf(item)]));
 }
 
 const layouts = new WeakMap<ArgTable, Layout>();
@@ -91,7 +102,7 @@ function layoutOf(table: ArgTable): Layout {
   if (!layout) {
     const entries = Object.entries(table);
     const defaults = Object.fromEntries(entries.map(([name, arg]) => [name, readArg(name, arg, undefined, [])]));
-    layout = { entries, defaults };
+    layout = { entries, defaults, changeable: Object.keys(defaults).filter((name) => isChangeable(defaults[name])) };
     layouts.set(table, layout);
   }
   return layout;
@@ -105,12 +116,13 @@ export function tryBind<Table extends ArgTable>(
 ): { bound: Bound<Table>; problems: Problem[] } {
   const problems: Problem[] = [];
   const given = assign(signature, positional, named, problems);
-  const { entries, defaults } = layoutOf(signature.args);
+  const { entries, defaults, changeable } = layoutOf(signature.args);
   const bound: Record<string, unknown> = { ...defaults };
   for (const [name, arg] of entries) {
     const value = given.get(name);
     if (value !== undefined || arg.role === "required") bound[name] = readArg(name, arg, value, problems);
   }
+  for (const name of changeable) if (bound[name] === defaults[name]) bound[name] = copyOf(defaults[name]);
   return { bound: bound as Bound<Table>, problems };
 }
 

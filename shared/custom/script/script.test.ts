@@ -114,3 +114,15 @@ test("a beacon gets its configuration as arguments", async () => {
   const events = await beacon.run({ config: toValue([{ over: 3 }]) }, context);
   expect(toPlain(events as Value)).toEqual([{ over: 3 }]);
 });
+
+test("what a function does to the default of an argument is gone by its next call", async () => {
+  const { run } = await synced({
+    "_modules/m.js": `import { anyValue, defineFunction, optional } from "saltern";
+export const add = defineFunction({
+  summary: "It.",
+  args: { list: optional(anyValue(), []), map: optional(anyValue(), new Map([["k", []]])) },
+  run: ({ list, map }) => [list.push(1), map.get("k").push(1)],
+});`,
+  });
+  for (const _ of [1, 2]) expect(await run("m.add")).toEqual([1, 1]);
+});
