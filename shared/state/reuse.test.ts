@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { RunningJob } from "../../minion/job.ts";
 import { type TestSite, testContext } from "../../test/support/context.ts";
 import { applySls } from "../../test/support/states.ts";
+import { call } from "../functions/call.ts";
 import type { WritingContext } from "../functions/context.ts";
 import { type CompileRequest, compileSls } from "./compile.ts";
 import { field, placeOf } from "./low.ts";
@@ -106,4 +107,25 @@ test("a state that is disabled between two runs is not run", async () => {
   expect((await applySls(testContext({ files }), "a")).retcode).toBe(0);
   const { results } = await applySls(testContext({ files, grains: { state_runs_disabled: ["test.*"] } }), "a");
   expect(results.one?.comment).toContain("is disabled");
+});
+
+test("what a custom state does to its declaration is gone by the next run", async () => {
+  const context = testContext({
+    files: {
+      "a.sls": "one:\n  my.own:\n    - items: [a]\n",
+      "_states/my.js": `import { anyValue, change, defineState, text } from "saltern";
+const spoil = ({ state }) => state.written.get("items").push("b");
+export const own = defineState({
+  summary: "It.",
+  args: { name: text(), items: anyValue() },
+  plan({ items }, context) {
+    spoil(context);
+    return change({ items }, (applying) => void spoil(applying));
+  },
+});`,
+    },
+  });
+  await call(context, "saltutil.sync_states");
+  for (const _ of [1, 2])
+    expect((await applySls(nextJob(context), "a")).results.one?.changes).toEqual({ items: ["a"] });
 });

@@ -1,8 +1,8 @@
 // Stands between a user's definitions and the engine, which trusts the types that nobody may have checked here.
 import type { UserError } from "../../errors.ts";
 import { type FunctionDefinition, WithStatus } from "../../functions/function.ts";
-import type { Plan, Report, StateDefinition } from "../../functions/state.ts";
-import { type Data, Float, Tuple } from "../../values/value.ts";
+import type { Plan, Report, StateContext, StateDefinition } from "../../functions/state.ts";
+import { clone, type Data, Float, Tuple } from "../../values/value.ts";
 
 type Explain = (error: unknown) => UserError;
 
@@ -41,6 +41,12 @@ export const guardFunction = (definition: FunctionDefinition, explain: Explain):
 const withData = <R extends Report>(report: R): R =>
   report.changes === undefined ? report : { ...report, changes: asData(report.changes) };
 
+/** The compiled state may serve later runs too. */
+const withOwnState = <C extends StateContext>(context: C): C => ({
+  ...context,
+  state: { ...context.state, written: clone(context.state.written) },
+});
+
 function guardPlan(plan: Plan | undefined, explain: Explain): Plan {
   if (plan?.kind === "unchanged" || plan?.kind === "failed" || plan?.kind === "deferred") return withData(plan);
   if (plan?.kind !== "change" || typeof plan.apply !== "function")
@@ -49,7 +55,7 @@ function guardPlan(plan: Plan | undefined, explain: Explain): Plan {
     ...withData(plan),
     apply: (context) =>
       explained(explain, async () => {
-        const report = await plan.apply(context);
+        const report = await plan.apply(withOwnState(context));
         return typeof report === "object" && report ? withData(report) : undefined;
       }),
   };
@@ -59,6 +65,6 @@ export function guardState(definition: StateDefinition, explain: Explain): State
   const guarded =
     (plan: StateDefinition["plan"]): StateDefinition["plan"] =>
     (args, context) =>
-      explained(explain, async () => guardPlan(await plan.call(definition, args, context), explain));
+      explained(explain, async () => guardPlan(await plan.call(definition, args, withOwnState(context)), explain));
   return { ...definition, plan: guarded(definition.plan), onWatch: definition.onWatch && guarded(definition.onWatch) };
 }
