@@ -12,7 +12,7 @@ import type { Declared } from "../functions/state.ts";
 import { which } from "../host/exec.ts";
 import { withoutPlace } from "../state/low.ts";
 import { str } from "../values/repr.ts";
-import { type Data, type Dict, isDict, toDict, truthy, type Value } from "../values/value.ts";
+import { clone, type Data, type Dict, equal, isDict, toDict, truthy, type Value } from "../values/value.ts";
 import { isLasting, origins } from "./source.ts";
 import { withOptions, withTest } from "./with-options.ts";
 
@@ -53,7 +53,8 @@ const DATA: Record<string, (context: Calling) => Data | Promise<Data>> = {
 };
 
 let pillars = 0;
-const pillarNumbers = new WeakMap<Dict, number>();
+/** A template may change the pillar in place, so each is kept as it was sent. */
+const sentPillars = new WeakMap<Dict, { readonly number: number; readonly copy: Dict }>();
 
 type Maybe<T> = T | null;
 
@@ -63,8 +64,10 @@ export const CALLBACKS = {
   /** Nothing, if Python has this pillar already. */
   async pillar(context: Calling, has: Maybe<number>): Promise<Data> {
     const pillar = await context.pillar.current();
-    if (!pillarNumbers.has(pillar)) pillarNumbers.set(pillar, ++pillars);
-    return pillarNumbers.get(pillar) === has ? null : [pillarNumbers.get(pillar), pillar];
+    const known = sentPillars.get(pillar);
+    const sent = known && equal(known.copy, pillar) ? known : { number: ++pillars, copy: clone(pillar) };
+    sentPillars.set(pillar, sent);
+    return sent.number === has ? null : [sent.number, pillar];
   },
 
   /** Where a function is, if Python can call it by itself. */

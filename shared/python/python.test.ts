@@ -35,6 +35,12 @@ const isRunning = (pid: number) => {
 };
 
 describe.runIf(needsProgram("python3"))("Python modules", () => {
+  test("a module sees what a template has done to the pillar since its last call", async () => {
+    const context = site({ "_modules/m.py": "def p():\n  return __pillar__['a']['b']" }, { pillar: { a: { b: 1 } } });
+    const source = "{{ salt['m.p']() }} {% do pillar.a.update(b=2) %}{{ salt['m.p']() }}";
+    expect(await renderText(context, { source, path: "t" })).toBe("1 2");
+  });
+
   test("values cross unchanged, both ways and through a callback", async () => {
     const context = site({ "_modules/m.py": "def echo(x):\n  return __salt__['grains.get']('absent', x)" });
     const scalar = fc.oneof(
