@@ -59,7 +59,13 @@ export function encodedOnce(value: Value): Value {
 /** The value that `encodedOnce` or `Packed` stands for, or any other as it is. */
 export const unpacked = (value: Value): Value => (value instanceof Packed ? (decode(value.bytes) as Value) : value);
 
-const MAX_DEPTH = 500;
+export const MAX_DEPTH = 500;
+
+/** Whether its depth is a reason why `isValue` does not hold. */
+export function isTooDeep(data: unknown, depth = 0): boolean {
+  if (!Array.isArray(data) && !(data instanceof Map)) return false;
+  return depth > MAX_DEPTH || Array.from(data.values()).some((item) => isTooDeep(item, depth + 1));
+}
 
 /** Whether decoded data is made of values alone, and shallow enough to walk. */
 export function isValue(data: unknown, depth = 0): data is Value {

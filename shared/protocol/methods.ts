@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { UserError } from "../errors.ts";
 import { type Dict, isDict, type Value } from "../values/value.ts";
-import { isValue } from "./codec.ts";
+import { isTooDeep, isValue, MAX_DEPTH } from "./codec.ts";
 import type { Dispatch, Incoming, Peer } from "./peer.ts";
 
 export const valueSchema = v.custom<Value>((data) => isValue(data), "it is not a value");
@@ -39,7 +39,11 @@ export const method =
 export function checkParams<T>(name: string, schema: v.GenericSchema<T>, params: unknown): T {
   const checked = v.safeParse(schema, params, { abortEarly: true });
   if (checked.success) return checked.output;
-  throw new UserError(`The request '${name}' has a missing or bad '${v.getDotPath(checked.issues[0]) ?? "body"}'.`);
+  const [issue] = checked.issues;
+  const field = v.getDotPath(issue) ?? "body";
+  if (isTooDeep(issue.input))
+    throw new UserError(`The '${field}' of the request '${name}' nests over ${MAX_DEPTH} deep.`);
+  throw new UserError(`The request '${name}' has a missing or bad '${field}'.`);
 }
 
 export type Handlers<Table extends MethodTable> = {

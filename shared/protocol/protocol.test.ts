@@ -8,7 +8,7 @@ import { Float, int, Tuple, tuple, type Value } from "../values/value.ts";
 import { batching, streamChannel } from "./channel.ts";
 import { decode, encode, isValue } from "./codec.ts";
 import { isMinionId } from "./messages.ts";
-import { method, serve } from "./methods.ts";
+import { method, serve, valueSchema } from "./methods.ts";
 import { LinkClosedError, Peer, type PeerOptions } from "./peer.ts";
 
 afterEach(() => void vi.useRealTimers());
@@ -102,6 +102,15 @@ test("a table refuses other methods, and names a bad field without quoting it", 
   await expect(asking.request("constructor", {})).rejects.toThrow("no method");
   await expect(asking.request("add", { to: "hunter2" })).rejects.toThrow(
     "The request 'add' has a missing or bad 'to'.",
+  );
+});
+
+test("a value that nests too deeply is refused as that", async () => {
+  const [asking] = pair({ dispatch: serve({ keep: method()({ value: valueSchema }) }, { keep: () => {} }) });
+  const nested = (depth: number): Value => (depth ? [nested(depth - 1)] : 1);
+  await asking.request("keep", { value: nested(500) });
+  await expect(asking.request("keep", { value: nested(502) })).rejects.toThrow(
+    "The 'value' of the request 'keep' nests over 500 deep.",
   );
 });
 
