@@ -6,14 +6,12 @@ import https from "node:https";
 import type { AddressInfo, Socket } from "node:net";
 import tls from "node:tls";
 import type { Config } from "../../shared/config/config.ts";
-import { codeOf, messageOf } from "../../shared/errors.ts";
+import { messageOf } from "../../shared/errors.ts";
 import type { Master } from "../services.ts";
 import { type Settings, settingError } from "./settings.ts";
 
 /** Longer than a balancer keeps an idle connection by default, so that it is not we who close one that it is reusing. */
 const KEEP_ALIVE_MS = 65_000;
-
-const BESIDE_SALT = "If salt-api has the port, write 'rest_cherrypy: null' in saltern.d/00-master.conf.";
 
 export interface Listener {
   readonly port: number;
@@ -92,8 +90,7 @@ export async function listen(master: Master, settings: Settings, handle: http.Re
     ),
   );
   await once(server.listen({ host, port, backlog }), "listening").catch((error) => {
-    const advice = codeOf(error) === "EADDRINUSE" && config.written.get("rest_cherrypy") ? ` ${BESIDE_SALT}` : "";
-    throw settingError(config, `check host and port: ${messageOf(error)}.${advice}`);
+    throw settingError(config, `check host and port: ${messageOf(error)}.`);
   });
   server.on("error", (error) => log.error(`A connection to the API could not be taken: ${error.message}`));
   return { port: (server.address() as AddressInfo).port, close: closerOf(server) };

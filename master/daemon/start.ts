@@ -37,8 +37,6 @@ export async function startMaster(config: Config, log: Logger): Promise<RunningM
       config.places.get("heartbeat_interval"),
     );
   }
-  // A store is migrated for good and its runs are taken up, so a start that is bound to fail does neither.
-  if (apiOptions.read(config).rest_cherrypy) (await import("../api/settings.ts")).configuredSettings(config, () => {});
   const heartbeatMs = heartbeat_interval * 1000;
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);

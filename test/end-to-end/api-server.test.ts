@@ -9,7 +9,6 @@ import { forThisTest } from "../support/fleet.ts";
 import { needsProgram } from "../support/needs.ts";
 import { claimPort } from "../support/ports.ts";
 import { scratch, until } from "../support/scratch.ts";
-import { QUIET, Site } from "../support/site.ts";
 
 const FRIEND = "https://ops.example.com";
 
@@ -189,21 +188,6 @@ test("a restore ends the open streams, and the port then serves the backup's ses
     (await api.fetch("/jobs", { headers: { "X-Auth-Token": token } }).catch(() => {}))?.status;
   await until("the port", async () => (await status(kept)) === 200);
   expect(await status(lost)).toBe(401);
-});
-
-test("a faulty block stops the master before it touches its store, and a taken port says what to write", async () => {
-  const [site, port] = [new Site(), await claimPort()];
-  const saltApi = net.createServer().listen(port, "127.0.0.1");
-  onTestFinished(() => {
-    saltApi.close();
-    site.close();
-  });
-  const own = { root_dir: "@ROOT@/run", interface: "127.0.0.1", ret_port: await claimPort(), ...QUIET };
-  site.configure("etc/master", { ...own, rest_cherrypy: { host: "127.0.0.1", port, websockets: true } });
-  expect((await site.sh("master serve")).stderr).toContain("no setting 'websockets'");
-  expect(fs.existsSync(site.path("run/var/lib/saltern/master/store.db"))).toBe(false);
-  site.configure("etc/master", { ...own, rest_cherrypy: { host: "127.0.0.1", port } });
-  expect((await site.sh("master serve")).stderr).toContain("rest_cherrypy: null");
 });
 
 test.runIf(needsProgram("openssl", "curl"))("TLS takes up a renewed certificate, and curl its cookie", async () => {
