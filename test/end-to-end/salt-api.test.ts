@@ -92,6 +92,13 @@ describe("clients", () => {
     ]);
   });
 
+  test.each([{ kwarg: [] }, { kwarg: "" }, { timeout: "" }, { raw: false }])(
+    "%j counts as not given",
+    async (blank) => {
+      expect(await low({ ...PING, ...blank })).toEqual([{ web1: true, db1: true }]);
+    },
+  );
+
   test.each([
     [
       "application/json",
@@ -173,6 +180,8 @@ describe("clients", () => {
     [{ client: "ssh" }, "'ssh' is not supported"],
     [{ client: "local" }, "'tgt' is required"],
     [{ ...PING, pillar: {} }, "there is no argument 'pillar'"],
+    [{ ...PING, kwarg: ["a"] }, "'kwarg' must be a mapping"],
+    [{ ...PING, raw: true }, "there is no argument 'raw'"],
     [{ ...PING, batch: 1 }, "use the client local_batch"],
     [{ ...PING, client: "local_batch", batch: "few" }, "The batch size must be"],
     ["text", "Lowstates must be a list"],

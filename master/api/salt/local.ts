@@ -17,7 +17,7 @@ import { bind } from "../../../shared/functions/bind.ts";
 import type { Call, Reply } from "../../../shared/functions/fleet.ts";
 import { callOf } from "../../../shared/steps/calls.ts";
 import { silent } from "../../../shared/steps/causes.ts";
-import { asList, type Data, type Dict, toDict } from "../../../shared/values/value.ts";
+import { asList, type Data, type Dict, toDict, truthy, type Value } from "../../../shared/values/value.ts";
 import { NotSignedIn } from "../../access/access.ts";
 import { reachOf } from "../../access/reach.ts";
 import { batchSize, chooseMinions, type FanOut, fanOut } from "../../jobs/fan-out.ts";
@@ -110,8 +110,13 @@ function atOnce(job: Job, subset?: number): ReturnType<Client> {
   return async (doer) => [new Map((await run(request, doer)).map((reply) => shown(reply, job)))];
 }
 
-const read = <Table extends typeof JOB | typeof BATCH>(name: string, args: Table, low: Dict): Bound<Table> =>
-  bind(name, { args, aliases }, [], low);
+/** Salt takes any empty value of these for none. PHP and Lua write an empty mapping as `[]`, and templates leave `""`. */
+const MAY_BE_BLANK: readonly Value[] = ["kwarg", "timeout", "raw"];
+
+function read<Table extends typeof JOB | typeof BATCH>(name: string, args: Table, low: Dict): Bound<Table> {
+  const given = [...low].filter(([key, value]) => truthy(value) || !MAY_BE_BLANK.includes(key));
+  return bind(name, { args, aliases }, [], new Map(given));
+}
 
 export const local: Client = (low) => atOnce(read("local", JOB, low));
 
