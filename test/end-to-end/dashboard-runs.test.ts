@@ -89,6 +89,24 @@ describe.runIf(needsProgram("chromium", "haproxy"))("runs in the dashboard", () 
     expect(shop.releases()).toEqual(["3.0", "3.0"]);
   });
 
+  test("on a phone a refusal comes into sight, and neither tags nor choices are cut off", async () => {
+    const page = await signedIn({ viewport: { width: 375, height: 640 }, provokes: /status of 400/ });
+    await goTo(page, "runs/new?sls=release");
+    await page.getByLabel("Pillar").fill("just words");
+    await press(page, "Start");
+    await page.waitForFunction(() => {
+      const box = (selector) => document.querySelector(selector)?.getBoundingClientRect();
+      return box("[role=alert]")?.bottom < box(".sections").top;
+    });
+    const isCut = (element) => element.scrollWidth > element.clientWidth;
+    await goTo(page, "events?tag=salt/job/*/ret/*");
+    expect(await page.locator("summary code").first().evaluate(isCut)).toBe(false);
+    expect(await page.locator("summary .chip").first().isVisible()).toBe(false);
+    await goTo(page, "keys");
+    await shows(page.locator(".choices"), /Denied\s*0/);
+    expect(await page.locator(".choices").evaluate(isCut)).toBe(false);
+  });
+
   test("a run is cancelled, and one that cannot start says why", async () => {
     fleet.write("salt/wait.sls", "approval:\n  salt.wait_for_event:\n    - name: never\n    - id_list: [web0]\n");
     fleet.write("salt/typo.sls", "a:\n  test.nop: []\n{{ missing.name }}\n");

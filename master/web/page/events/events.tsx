@@ -30,7 +30,7 @@ export function EventFold({ event: { sequence, time, tag, sender, data }, open }
       <time class="muted figure" title={moment(time)}>
         {clock(time)}
       </time>
-      <code class="clip">{tag}</code>
+      <code class="clip tag">{tag}</code>
       {sender && <span class="last chip wide-only">{sender}</span>}
     </>
   );

@@ -1,4 +1,4 @@
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Plan } from "../../../api/v1/shapes/plan.ts";
 import { useAction } from "../data/action.ts";
 import { call, may } from "../data/client.ts";
@@ -68,6 +68,13 @@ export function NewRunPage({ query }: { query: Query }) {
   const [plan, setPlan] = useState<Plan | "asked">();
   const action = useAction();
   const edition = useRef(newKey());
+  const outcome = useRef<HTMLDivElement>(null);
+
+  // In a narrow window the outcome is below the form, where a press would seem to have done nothing.
+  useEffect(() => {
+    const pane = outcome.current;
+    if ((plan || action.failure) && pane && pane.getBoundingClientRect().top > innerHeight / 2) pane.scrollIntoView();
+  }, [plan, action.failure]);
 
   function edited(): void {
     edition.current = newKey();
@@ -113,7 +120,7 @@ export function NewRunPage({ query }: { query: Query }) {
             )}
           </div>
         </form>
-        <div class="stack" aria-live="polite">
+        <div ref={outcome} class="stack" aria-live="polite">
           <Refusal failure={action.failure} />
           {typeof plan === "object" ? (
             <PlanCard plan={plan} />
