@@ -89,7 +89,7 @@ describe.runIf(needsProgram("chromium", "haproxy"))("runs in the dashboard", () 
     expect(shop.releases()).toEqual(["3.0", "3.0"]);
   });
 
-  test("on a phone a refusal comes into sight, and neither tags nor choices are cut off", async () => {
+  test("on a phone a refusal comes into sight, and no name, tag or choice is cut off", async () => {
     const page = await signedIn({ viewport: { width: 375, height: 640 }, provokes: /status of 400/ });
     await goTo(page, "runs/new?sls=release");
     await page.getByLabel("Pillar").fill("just words");
@@ -99,6 +99,9 @@ describe.runIf(needsProgram("chromium", "haproxy"))("runs in the dashboard", () 
       return box("[role=alert]")?.bottom < box(".sections").top;
     });
     const isCut = (element) => element.scrollWidth > element.clientWidth;
+    await page.getByLabel("Pillar").fill('version: "4.0"');
+    await press(page, "Plan");
+    expect(await region(page, "Plan").getByText("nodes answer").evaluate(isCut)).toBe(false);
     await goTo(page, "events?tag=salt/job/*/ret/*");
     expect(await page.locator("summary code").first().evaluate(isCut)).toBe(false);
     expect(await page.locator("summary .chip").first().isVisible()).toBe(false);
@@ -121,6 +124,12 @@ describe.runIf(needsProgram("chromium", "haproxy"))("runs in the dashboard", () 
     await press(page, "Cancel");
     await press(page.getByRole("dialog"), "Cancel the run");
     await runIs(page, "Cancelled");
+
+    fleet.write("salt/halt.sls", "a: {test.fail_without_changes: [failhard: True]}\nb: {test.nop: []}\n");
+    await goTo(page, "runs/new?sls=halt");
+    await press(page, "Start");
+    await runIs(page, "Failed");
+    await shows(region(page, "Steps"), "2 of 2 ended");
 
     await goTo(page, "runs/new?sls=typo");
     await press(page, "Start");

@@ -29,7 +29,8 @@ function Steps({ view, query }: { view: RunView; query: Query }) {
       </div>
     );
   }
-  const ended = steps.filter((step) => step.ended).length;
+  // A step that a failure or a cancel kept from starting has no time of its end.
+  const ended = steps.filter((step) => step.ended || step.status === "blocked").length;
   return (
     <>
       <Card title="Steps" aside={<span class="muted figure">{`${ended} of ${steps.length} ended`}</span>}>
