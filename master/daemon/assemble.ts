@@ -30,6 +30,7 @@ import { Tokens } from "../keys/tokens.ts";
 import { masterOptions } from "../master.options.ts";
 import * as modules from "../modules.generated.ts";
 import type { Master, RunnerDefinition } from "../services.ts";
+import { isOutOfRoom } from "../store/full-disk.ts";
 import type { Store } from "../store/store.ts";
 import type { execute, pillar } from "../worker/master.tasks.ts";
 import type { tryRegexes } from "../worker/targets.tasks.ts";
@@ -96,7 +97,7 @@ export async function assemble(
 ): Promise<Daemon> {
   const timing = timingOf(config);
   const onFault = (error: unknown, method: string): void =>
-    log.error(`'${method}' failed: ${error instanceof Error ? error.stack : error}`);
+    log.error(`'${method}' failed: ${error instanceof Error && !isOutOfRoom(error) ? error.stack : error}`);
   const [links, messages] = [new Links(), cluster?.messages];
   const bus = await StoredBus.open(store, log, cluster);
   const { nodegroups } = targetingOptions.read(config);

@@ -1,13 +1,14 @@
 // `master serve`.
 import { setTimeout as sleep } from "node:timers/promises";
 import { Orders } from "../../shared/cli/orders.ts";
-import type { Config } from "../../shared/config/config.ts";
+import { type Config, ownFolder } from "../../shared/config/config.ts";
 import { daemonLogger } from "../../shared/config/logging.ts";
 import { messageOf } from "../../shared/errors.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { ServiceManager } from "../../shared/host/systemd.ts";
 import { restoreRequest, withRestoreLock } from "../backup/stand-aside.ts";
 import { keyOptions } from "../keys/keys.options.ts";
+import { isOutOfRoom } from "../store/full-disk.ts";
 import type { Daemon } from "./assemble.ts";
 import { reloadMaster } from "./reload.ts";
 import { type RunningMaster, startMaster } from "./start.ts";
@@ -19,22 +20,21 @@ function reportOpenJobs({ jobs: { own }, log, cluster }: Daemon): void {
   if (own.length) log.warning(`These jobs have not ended, and ${heir} takes them up: ${own.join(", ")}.`);
 }
 
-/** What this master had in memory is no longer true, so it begins a new life. */
-async function startAgain({ master, stop }: RunningMaster, log: Logger): Promise<RunningMaster> {
-  const stopped = stop();
-  // It then has nothing in hand, and may have long to wait for its store.
+/** `stopped` is the end of an earlier life. After that it has nothing in hand, and may have long to wait for its store. */
+async function keepStarting(config: Config, log: Logger, stopped = Promise.resolve()): Promise<RunningMaster> {
   const leave = (): void => void stopped.finally(() => process.exit(0));
   process.on("SIGTERM", leave).on("SIGINT", leave);
   await stopped;
   for (let complaint = ""; ; await sleep(RETRY_MS)) {
     try {
-      await withRestoreLock(master.config, () => {});
-      const running = await startMaster(master.config, log);
+      await withRestoreLock(config, () => {});
+      const running = await startMaster(config, log);
       process.off("SIGTERM", leave).off("SIGINT", leave);
       return running;
     } catch (error) {
-      if (complaint !== messageOf(error)) log.error(`${messageOf(error)} It keeps trying.`);
-      complaint = messageOf(error);
+      const why = isOutOfRoom(error) ? `The disk of ${ownFolder(config, "data")} is full.` : messageOf(error);
+      if (complaint !== why) log.error(`${why} The master keeps trying to start.`);
+      complaint = why;
     }
   }
 }
@@ -50,7 +50,9 @@ export async function serve(config: Config, read: () => Promise<Config>, started
   // One fault must not take the whole fleet's master down.
   process.on("unhandledRejection", (error) => log.error(`Unhandled: ${error instanceof Error ? error.stack : error}`));
   const [orders, manager] = [new Orders<"expelled" | "restore">(), new ServiceManager(log)];
-  let running = await startMaster(config, log);
+  let running = await startMaster(config, log).catch((error) =>
+    isOutOfRoom(error) ? keepStarting(config, log) : Promise.reject(error),
+  );
   const listening = `Listening on port ${running.port}`;
   const warnOfOpenDoor = (): void => {
     if (keyOptions.read(running.master.config).auto_accept)
@@ -85,7 +87,8 @@ export async function serve(config: Config, read: () => Promise<Config>, started
     else {
       if (order === "restore") log.warning("A backup is being restored. This master serves again when that has ended.");
       else log.error("This master has lost its lease, and the others have its work. It starts again.");
-      running = await startAgain(running, log);
+      // What it had in memory is no longer true, so it begins a new life.
+      running = await keepStarting(running.master.config, log, running.stop());
       announce(running);
     }
   }

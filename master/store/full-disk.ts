@@ -4,7 +4,7 @@ import type { Logger } from "../../shared/host/log.ts";
 
 const RETRY_MS = 500;
 /** The last two are what SQLite makes of a quota, and of having no room for its index of the log. */
-const NO_ROOM = ["SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"];
+const NO_ROOM = ["ENOSPC", "EDQUOT", "SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"];
 
 export const isOutOfRoom = (error: unknown): boolean => NO_ROOM.includes(codeOf(error) ?? "");
 

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import os from "node:os";
 import { messageOf, UserError } from "../../shared/errors.ts";
 import type { Engine } from "./engine.ts";
+import { isOutOfRoom } from "./full-disk.ts";
 import { fetchKey, keyFileIn, loadSealer } from "./key.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { describeUrl } from "./postgres/url.ts";
@@ -26,6 +27,7 @@ export const storeNameOf = ({ data, postgres }: StorePlace): string =>
 
 export async function readStamp({ db, name }: Pick<Engine, "db" | "name">): Promise<Stamp | undefined> {
   const tables = await db.introspection.getTables().catch((error) => {
+    if (isOutOfRoom(error)) throw error;
     throw new UnreadableStoreError(`The store ${name} cannot be read (${messageOf(error)}). Restore it from a backup.`);
   });
   if (!tables.some((table) => table.name === "store_version")) return undefined;
