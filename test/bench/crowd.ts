@@ -4,6 +4,7 @@
 //   npm run crowd -- dashboard [COUNT]               the fleet's page in Chromium
 //   npm run crowd -- unruly [COUNT]                  minions that flood or do not read
 //   npm run crowd -- soak [COUNT] [--minutes N]      steady work, and whether anything grows
+//                         [--pace N]                 N times as much of it
 import { parseArgs } from "node:util";
 import { connected } from "./crowd/connected.ts";
 import { dashboard } from "./crowd/dashboard.ts";
@@ -17,7 +18,7 @@ function positive(name: string, text: string): number {
 }
 
 export async function main(args: string[]): Promise<void> {
-  const options = { minutes: { type: "string", default: "60" } } as const;
+  const options = { minutes: { type: "string", default: "60" }, pace: { type: "string", default: "1" } } as const;
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
   const [mode = "", given] = /^\D/.test(positionals[0] ?? "") ? positionals : ["connected", ...positionals];
   const count = (usual: number): number => Math.ceil(positive("COUNT", given ?? String(usual)));
@@ -26,7 +27,7 @@ export async function main(args: string[]): Promise<void> {
     ["highstates", () => highstates(count(1000))],
     ["dashboard", () => dashboard(count(10_000))],
     ["unruly", () => unruly(count(12))],
-    ["soak", () => soak(count(30), positive("--minutes", values.minutes))],
+    ["soak", () => soak(count(30), positive("--minutes", values.minutes), positive("--pace", values.pace))],
   ]);
   const run = modes.get(mode);
   if (!run) throw new Error(`There is no mode '${mode}'. There are: ${[...modes.keys()].join(", ")}.`);

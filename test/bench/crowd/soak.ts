@@ -84,7 +84,7 @@ function judge(rows: Record<string, number>[], minutes: number): boolean {
   return verdicts.every(Boolean);
 }
 
-export async function soak(count: number, minutes: number): Promise<boolean> {
+export async function soak(count: number, minutes: number, pace: number): Promise<boolean> {
   const keep = Math.min(120, minutes * 10);
   const reactor = [{ "soak/*": ["salt://react.sls"] }];
   const masterOptions = { keep_jobs_seconds: keep, keep_runs_seconds: keep, reactor };
@@ -98,7 +98,7 @@ export async function soak(count: number, minutes: number): Promise<boolean> {
           () => tally.done++,
           (error) => console.error(`Failure ${++tally.failed}: ${error}`),
         );
-        await Promise.all([done, sleep(seconds * 1000)]);
+        await Promise.all([done, sleep((seconds * 1000) / pace)]);
       }
     })();
   }
