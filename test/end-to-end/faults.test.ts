@@ -80,7 +80,7 @@ test("a master that is killed at 50 moments of a run does each step once", { tim
   const watched = await fleet.sh(`master runs attach ${id}`);
   const effects = MINIONS.map((minion) => fleet.read(`out/${minion}`));
   expectEachOnce(await fleet.ok(`master runs show ${id} --out=json`), effects);
-  expect([watched.status, watched.stdout.match(/The master restarted/g)?.length]).toEqual([0, 50]);
+  expect([watched.status, watched.stdout.match(/goes on from its journal/g)?.length]).toEqual([0, 50]);
 });
 
 const CUTS = {
