@@ -24,6 +24,9 @@ export class UnknownFunctionError extends UserError {}
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
+/** For the log of a fault that nobody expected. */
+export const stackOf = (error: unknown): string => `${error instanceof Error ? error.stack : error}`;
+
 /** The `code` of a system error, such as ENOENT. */
 export const codeOf = (error: unknown): string | undefined =>
   error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;

@@ -147,11 +147,11 @@ function readBlock(block: Dict, config: Config): Settings {
 
 /** Nothing if the API is off. */
 export function configuredSettings(config: Config, warn: (message: string) => void): Settings | undefined {
-  const block = apiOptions.read(config).rest_cherrypy;
+  const { rest_cherrypy: block, netapi_enable_clients } = apiOptions.read(config);
   if (!truthy(block ?? null)) return undefined;
   if (!isDict(block)) throw settingError(config, "the settings must be a mapping, such as {port: 8000}.");
   checkNames(block, config, warn);
-  if (!apiOptions.read(config).netapi_enable_clients.length) {
+  if (!netapi_enable_clients.length) {
     warn("netapi_enable_clients lists no client, so Salt's routes run nothing. The dashboard does not need it.");
   }
   return readBlock(block, config);

@@ -2,6 +2,7 @@
 
 import { functions } from "../../minion/entry.ts";
 import { type Config, ownFolder } from "../../shared/config/config.ts";
+import { stackOf } from "../../shared/errors.ts";
 import { rootsClient } from "../../shared/files/roots.ts";
 import { runDefinition } from "../../shared/functions/call.ts";
 import { Catalogue } from "../../shared/functions/registry.ts";
@@ -97,7 +98,7 @@ export async function assemble(
 ): Promise<Daemon> {
   const timing = timingOf(config);
   const onFault = (error: unknown, method: string): void =>
-    log.error(`'${method}' failed: ${error instanceof Error && !isOutOfRoom(error) ? error.stack : error}`);
+    log.error(`'${method}' failed: ${isOutOfRoom(error) ? error : stackOf(error)}`);
   const [links, messages] = [new Links(), cluster?.messages];
   const bus = await StoredBus.open(store, log, cluster);
   const { nodegroups } = targetingOptions.read(config);

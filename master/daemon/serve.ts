@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Orders } from "../../shared/cli/orders.ts";
 import { type Config, ownFolder } from "../../shared/config/config.ts";
 import { daemonLogger } from "../../shared/config/logging.ts";
-import { messageOf } from "../../shared/errors.ts";
+import { messageOf, stackOf } from "../../shared/errors.ts";
 import type { Logger } from "../../shared/host/log.ts";
 import { ServiceManager } from "../../shared/host/systemd.ts";
 import { restoreRequest, withRestoreLock } from "../backup/stand-aside.ts";
@@ -48,7 +48,7 @@ async function reportFaultyUsers({ config, log }: Daemon): Promise<void> {
 export async function serve(config: Config, read: () => Promise<Config>, started: () => void): Promise<never> {
   const log = daemonLogger(config);
   // One fault must not take the whole fleet's master down.
-  process.on("unhandledRejection", (error) => log.error(`Unhandled: ${error instanceof Error ? error.stack : error}`));
+  process.on("unhandledRejection", (error) => log.error(`Unhandled: ${stackOf(error)}`));
   const [orders, manager] = [new Orders<"expelled" | "restore">(), new ServiceManager(log)];
   let running = await startMaster(config, log).catch((error) =>
     isOutOfRoom(error) ? keepStarting(config, log) : Promise.reject(error),

@@ -6,7 +6,7 @@ import { type Config, grainsFile } from "../../shared/config/config.ts";
 import { adoptLimits } from "../../shared/config/limits.options.ts";
 import { loggerFor } from "../../shared/config/logging.ts";
 import { findSources } from "../../shared/custom/sources.ts";
-import { UserError } from "../../shared/errors.ts";
+import { stackOf, UserError } from "../../shared/errors.ts";
 import { Catalogue } from "../../shared/functions/registry.ts";
 import { readIfThere } from "../../shared/host/atomic.ts";
 import { connectToParent } from "../../shared/protocol/worker-pool.ts";
@@ -83,7 +83,7 @@ export function runWorker(): void {
       }
       return undefined;
     },
-    onFault: (error) => loggerFor(config).error(`A task failed: ${error instanceof Error ? error.stack : error}`),
+    onFault: (error) => loggerFor(config).error(`A task failed: ${stackOf(error)}`),
   });
   const call: typeof peer.request = async (method, ...rest) => {
     checkRelease(method);
